@@ -1,0 +1,1 @@
+"""From a skill call to safe motion."""

@@ -1,0 +1,1 @@
+"""From a request to goals, and from goals to the next step."""

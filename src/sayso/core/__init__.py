@@ -1,0 +1,1 @@
+"""The types through which the other parts meet. Needs numpy only."""

@@ -1,0 +1,19 @@
+"""Where derived files are kept, and how a file is written so that a kill cannot leave half of it."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for things that can be made again."""
+    folder = user_cache_path("sayso") / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(content)
+    partial.replace(path)

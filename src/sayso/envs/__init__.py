@@ -1,0 +1,1 @@
+"""Simulated worlds, their robot and sensors, and tasks with their judges."""

@@ -1,0 +1,1 @@
+"""Success rates over seeded episodes."""

@@ -1,0 +1,1 @@
+"""From camera frames to a scene of tracked things."""

@@ -1,0 +1,1 @@
+"""What a run leaves behind: its event log and its page."""

@@ -1,0 +1,139 @@
+"""Requests and their plans, made by filling the templates in `data/`. `docs/training.md` gives their format."""
+
+import random
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+
+_DATA = files("sayso.training") / "data"
+_WORDS = tomllib.loads((_DATA / "words.toml").read_text(encoding="utf-8"))
+_SLOT = re.compile(r"\{([A-Za-z]+)(\d?)\}")
+_NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
+_ORDINALS = {1: ["first", "1st"], 2: ["second", "2nd"], 3: ["third", "3rd"], 4: ["fourth", "4th"], 5: ["fifth", "5th"]}
+_UNITS = {"cm": ["cm", "centimetres", "centimeters"], "inch": ["inches"], "mm": ["mm", "millimetres"]}
+_PLURALS = {"blocks": "block", "bowls": "bowl", "xs": "x"}
+
+Pair = tuple[str, str]  # as spoken, and as planned
+
+
+@dataclass(frozen=True)
+class Example:
+    request: str
+    plan: str
+
+
+def templates() -> list[Pair]:
+    sources = sorted((file for file in _DATA.iterdir() if file.name.endswith(".txt")), key=lambda file: file.name)
+    lines = [line for file in sources for line in file.read_text(encoding="utf-8").splitlines()]
+    return [_split(line) for line in lines if line.strip() and not line.startswith("#")]
+
+
+def examples(seed: int) -> Iterator[Example]:
+    """An endless stream that goes through every template before it repeats one."""
+    rng = random.Random(seed)
+    pool = templates()
+    while True:
+        rng.shuffle(pool)
+        for template in pool:
+            request, plan = _Filler(rng).fill(template)
+            yield Example(_roughen(request, rng), plan.replace(" ; ", "\n"))
+
+
+def _split(line: str) -> Pair:
+    request, plan = line.split(" => ")
+    return request.strip(), plan.strip()
+
+
+def _plural(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    if head.endswith("y") and head[-2] not in "aeiou":
+        return f"{head[:-1]}ies{of}{rest}"
+    return f"{head}{'es' if head.endswith(('s', 'x', 'sh', 'ch')) else 's'}{of}{rest}"
+
+
+class _Filler:
+    """Gives each slot of one example its value. Slots that differ by a digit get different values."""
+
+    def __init__(self, rng: random.Random) -> None:
+        self._rng = rng
+        self._values: dict[tuple[str, str], Pair] = {}
+
+    def fill(self, template: Pair, scope: str = "") -> Pair:
+        def side(index: int) -> str:
+            return _SLOT.sub(lambda slot: self._value(slot[1], scope + (slot[2] or "1"))[index], template[index])
+
+        return side(0), side(1)
+
+    def _value(self, kind: str, key: str) -> Pair:
+        if kind in _PLURALS:
+            noun = self._value(_PLURALS[kind], key)[1]
+            return _plural(noun), noun
+        if kind in ("block", "bowl") and not key.isdigit():
+            key = "1"  # a speaker keeps to one word for them
+        if (kind, key) not in self._values:
+            taken = {value[1] for (other, _), value in self._values.items() if other == kind}
+            draws = (self._draw(kind, key) for _ in range(20))
+            self._values[kind, key] = next((draw for draw in draws if draw[1] not in taken), self._draw(kind, key))
+        return self._values[kind, key]
+
+    def _draw(self, kind: str, key: str) -> Pair:
+        rng = self._rng
+        match kind:
+            case "A" | "S" | "B":
+                return self.fill(_split(rng.choice(_WORDS["phrases"][kind])), scope=kind + key)
+            case "c":
+                word = rng.choice(_WORDS["colours" if rng.random() < 0.88 else "rare_colours"])
+                return word, word
+            case "x" | "block" | "bowl":
+                word = rng.choice(_WORDS["nouns" if kind == "x" else f"{kind}s"])
+                return word, word
+            case "n":
+                count = rng.choice([2, 2, 2, 3, 3, 3, 4, 4, 5, 6])
+                return _NUMBERS[count] if rng.random() < 0.75 else str(count), str(count)
+            case "nth":
+                rank = rng.choice([1, 2, 2, 3, 3, 4, 5])
+                return _ORDINALS[rank][rng.random() < 0.2], str(rank)
+            case "zone":
+                return self._zone()
+            case "amount" if rng.random() < 0.2:
+                unit, size = rng.choice(["cm", "cm", "cm", "inch", "mm"]), rng.choice([2, 3, 4, 5, 8, 10, 12, 15, 20])
+                size *= 10 if unit == "mm" else 1
+                return f"{size} {rng.choice(_UNITS[unit])}", f"{size} {unit}"
+        table = _WORDS[{"side": "sides", "rel": "relations", "way": "ways", "amount": "amounts"}[kind]]
+        meaning = rng.choice(list(table))
+        spoken = rng.choice(table[meaning])
+        return {"far": "back", "near": "front", "upper": "top", "lower": "bottom"}.get(spoken, spoken) if kind == "side" else spoken, meaning
+
+    def _zone(self) -> Pair:
+        rng, sides, draw = self._rng, _WORDS["sides"], self._rng.random()
+        suffix = rng.choice([""] * 8 + [" of the table", " of the workspace"])
+        if draw < 0.12:
+            return rng.choice(["middle", "centre", "center"]) + suffix, "middle"
+        if draw < 0.5:
+            side = rng.choice(list(sides))
+            return f"{rng.choice(sides[side])} {rng.choice(['side', 'side', 'side', 'edge'])}{suffix}", f"{side} side"
+        depth, hand = rng.choice(["far", "near"]), rng.choice(["left", "right"])
+        word = rng.choice(sides[depth])
+        spoken = rng.choice([f"{word} {hand}"] * 6 + [f"{word}-{hand}", f"{word} {hand}-hand", f"{hand} {word}"])
+        return f"{spoken} corner{suffix}", f"{depth} {hand} corner"
+
+
+def _roughen(request: str, rng: random.Random) -> str:
+    """Add what people add: courtesies, stops and slips of the finger."""
+    if rng.random() < 0.12:
+        words = request.split()
+        index = rng.randrange(len(words))
+        word = words[index]
+        if len(word) > 3 and word.isalpha():
+            at = rng.randrange(1, len(word) - 1)
+            dropped, doubled = word[:at] + word[at + 1 :], word[:at] + word[at] + word[at:]
+            words[index] = rng.choice([dropped, doubled, word[:at] + word[at + 1] + word[at] + word[at + 2 :]])
+        request = " ".join(words)
+    if rng.random() < 0.18:
+        request = f"{rng.choice(_WORDS['openers'])} {request}"
+    if request[-1].isalnum():
+        request += rng.choice(_WORDS["closers"]) if rng.random() < 0.12 else ""
+        request += rng.choice(["", "", "", ".", ".", ".", "!"]) if request[-1].isalnum() else ""
+    return request
