@@ -43,6 +43,8 @@ class Step:
     manner: str | None = None
     things: tuple[Selector, ...] = ()
     place: Clause | None = None
+    text: str = ""
+    say: float = 1.0  # the probability that the LLM gave it
 
 
 def _words(parts: list[Any]) -> tuple[str, ...]:

@@ -104,7 +104,9 @@ class _Filler:
         table = _WORDS[{"side": "sides", "rel": "relations", "way": "ways", "amount": "amounts"}[kind]]
         meaning = rng.choice(list(table))
         spoken = rng.choice(table[meaning])
-        return {"far": "back", "near": "front", "upper": "top", "lower": "bottom"}.get(spoken, spoken) if kind == "side" else spoken, meaning
+        return {"far": "back", "near": "front", "upper": "top", "lower": "bottom"}.get(
+            spoken, spoken
+        ) if kind == "side" else spoken, meaning
 
     def _zone(self) -> Pair:
         rng, sides, draw = self._rng, _WORDS["sides"], self._rng.random()

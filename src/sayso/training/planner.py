@@ -15,11 +15,11 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from sayso.brain.prompt import prompt_for
 from sayso.core.files import write_whole
-from sayso.models.hardware import best_dtype
+from sayso.models.runtime import best_dtype, quietly
+from sayso.models.adapter import FORMAT, RECIPE_FILE, WEIGHTS_FILE
 from sayso.models.hub import LANGUAGE_MODEL, fetch
 from sayso.training.phrasings import examples
 
-ADAPTER_FORMAT = 1
 IGNORED = -100  # the label of a token that is not learned
 Encoded = tuple[list[int], list[int]]  # a prompt's tokens and its plan's
 
@@ -41,8 +41,9 @@ def train(recipe: Recipe, out: Path, on_batch: Callable[[int, float], None]) -> 
     """Write an adapter to the folder `out`. `on_batch` hears how many examples each batch had, and its loss."""
     torch.manual_seed(recipe.seed)
     folder = fetch(recipe.base)
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    base = AutoModelForCausalLM.from_pretrained(folder, dtype=best_dtype())
+    with quietly():
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        base = AutoModelForCausalLM.from_pretrained(folder, dtype=best_dtype())
     lora = LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules="all-linear", task_type="CAUSAL_LM")
     model = get_peft_model(base, lora, autocast_adapter_dtype=False)
     # The optimiser keeps float32 copies: bfloat16 would round small updates away.
@@ -68,8 +69,8 @@ def train(recipe: Recipe, out: Path, on_batch: Callable[[int, float], None]) -> 
 
     weights = {name: weight.to(torch.bfloat16) for name, weight in get_peft_model_state_dict(model).items()}
     out.mkdir(parents=True, exist_ok=True)
-    write_whole(out / "adapter.safetensors", save(weights))
-    write_whole(out / "adapter.json", json.dumps({"format": ADAPTER_FORMAT, **asdict(recipe)}, indent=2).encode())
+    write_whole(out / WEIGHTS_FILE, save(weights))
+    write_whole(out / RECIPE_FILE, json.dumps({"format": FORMAT, **asdict(recipe)}, indent=2).encode())
 
 
 def _batches(recipe: Recipe, tokenizer: Any) -> list[list[Encoded]]:

@@ -1,0 +1,135 @@
+"""Can: choosing the next step by say × ground × can, and finding the step that enables one."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sayso.brain import zones
+from sayso.brain.agenda import reliance
+from sayso.brain.goals import Goal, OnTable
+from sayso.core.geometry import length
+from sayso.core.scene import Scene
+from sayso.core.skills import Affordance, Destination, Skill, SkillCall
+
+FEASIBLE = 0.05
+GOOD_ENOUGH = 0.7  # with an option this likely, and a few to compare it with, the rest go unplanned
+COMPARED = 2
+OTHER_MEANS = {"push": 0.8, "carry": 0.3}  # the share of `say` left to the skill that was not asked for
+MOST_TRIES = {"carry": 6, "push": 14}  # for one thing, in one round
+DEEPEST_CLEARING = 12
+BERTH = 0.075  # m: from a thing that is set aside to where the hand has work
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    goal: Goal
+    call: SkillCall
+    say: float
+    ground: float
+    can: Affordance
+    words: str
+    enabling: bool = False
+
+    @property
+    def score(self) -> float:
+        return self.say * self.ground * self.can.probability
+
+    @property
+    def feasible(self) -> bool:
+        return self.can.run is not None and self.can.probability >= FEASIBLE
+
+
+class Chooser:
+    """Serves one round of goals."""
+
+    def __init__(self, skills: Mapping[str, Skill], confidence: Mapping[int, float], affordances: bool) -> None:
+        """Without `affordances`, each step is planned as if nothing else were on the table, and none is enabled."""
+        self._skills, self._confidence, self._affordances = skills, confidence, affordances
+        self._tries: Counter[tuple[str, int]] = Counter()
+
+    def options(self, goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene) -> list[Option]:
+        """What was weighed, with the choice first. If that is not feasible, nothing is."""
+        unplaced = {goal.thing for goal in pending}
+        ready = [goal for goal in pending if not reliance(goal.thing, goals) & unplaced]
+        weighed: list[Option] = []
+        steps = list(dict.fromkeys(id(goal.step) for goal in goals))
+        for step in steps:  # in the order asked, as far as that is possible
+            theirs = [goal for goal in ready if id(goal.step) == step]
+            for count, goal in enumerate(sorted(theirs, key=lambda goal: _urgency(goal, scene)), 1):
+                company = sum(other.anchors == goal.anchors for other in pending) - 1
+                weighed += self._weigh(goal, goal.thing, goal.destination(scene, company), scene)
+                if count >= COMPARED and any(option.can.probability >= GOOD_ENOUGH for option in weighed):
+                    break
+            if any(option.feasible for option in weighed):
+                break
+        else:
+            weighed += self._enabling(weighed, goals, pending, scene) if self._affordances else []
+        return sorted(weighed, key=lambda option: -option.score if option.feasible else 0.0)
+
+    def tried(self, option: Option) -> None:
+        self._tries[option.call.skill, option.call.thing] += 1
+
+    def _weigh(
+        self, goal: Goal, thing: int, destination: Destination | None, scene: Scene, enabling: bool = False
+    ) -> list[Option]:
+        asked = "push" if goal.step.verb == "push" and not enabling else "carry"
+        ground = min(self._confidence.get(id, 1.0) for id in (goal.thing, *goal.anchors))
+        known = scene if self._affordances else scene.without(set(scene.things) - {thing, *goal.anchors})
+        options: list[Option] = []
+        for skill in sorted(self._skills, key=lambda skill: skill != asked):
+            on_table = destination is not None and destination.support is None
+            if options and (options[0].can.probability > 0.4 or (skill == "push" and not on_table)):
+                break
+            call = SkillCall(skill, thing, destination)
+            if (tries := self._tries[skill, thing]) >= MOST_TRIES[skill]:
+                can = Affordance(0, f"it is still not there after {tries} tries")
+            else:
+                can = self._skills[skill].affordance(call, known)
+            verb = "push" if skill == "push" else "put" if destination else "pick up"
+            words = f"{verb} the {scene[thing].name} {destination.words if destination else ''}".strip()
+            say = goal.step.say * (1.0 if skill == asked else OTHER_MEANS[skill])
+            options.append(Option(goal, call, say, ground, can, words, enabling))
+        return options
+
+    def _enabling(
+        self, blocked: list[Option], goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene
+    ) -> list[Option]:
+        """Set aside what is in the way, or what is in the way of that."""
+        settled = {goal.thing for goal in goals if goal not in pending and goal.step.verb != "stay"}
+        queue = [
+            (option, blocker) for option in blocked for blocker in sorted(option.can.blockers, key=settled.__contains__)
+        ]
+        weighed: list[Option] = []
+        for option, blocker in queue:  # it grows as it goes
+            if len(weighed) >= DEEPEST_CLEARING or any(other.feasible for other in weighed):
+                break
+            if all(other.call.thing != blocker for other in weighed):
+                found = self._weigh(
+                    option.goal, blocker, _aside(blocker, option.call.thing, pending, scene), scene, enabling=True
+                )
+                weighed += found
+                queue += [(other, id) for other in found for id in other.can.blockers if id != option.goal.thing]
+        return weighed
+
+
+def _urgency(goal: Goal, scene: Scene) -> tuple[bool, float, float]:
+    """What is in the hand, then the large before the small, then the high before the low."""
+    thing = scene[goal.thing]
+    return not scene.holds(thing.id), -round(thing.size[0] / 0.04), -round(thing.bottom, 2) + 0.001 * length(thing.xy)
+
+
+def _aside(blocker: int, blocked: int, pending: Sequence[Goal], scene: Scene) -> Destination:
+    thing = scene[blocker]
+    busy = [scene[id] for id in {blocked, *(id for goal in pending for id in (goal.thing, *goal.anchors))} - {blocker}]
+    clear_of = [(other.xy, other.radius + thing.radius + 0.03) for other in busy]
+    clear_of += [
+        (goal.region(scene).best, BERTH + thing.radius)
+        for goal in pending
+        if isinstance(goal, OnTable) and goal.thing != blocker
+    ]
+    return Destination(
+        "out of the way",
+        zones.anywhere(
+            scene.work_area.grown(0.04), thing.xy, [*clear_of, (thing.xy, 0.0 if scene.holds(blocker) else 0.04)]
+        ),
+    )

@@ -1,0 +1,116 @@
+"""What should be true of one thing: where to put it, and how to see that it is there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sayso.brain import zones
+from sayso.brain.language import Step
+from sayso.core.geometry import length
+from sayso.core.scene import Scene, Thing, depth_inside
+from sayso.core.skills import Destination, Region
+
+CENTRED = 0.013  # m: a thing on another is this near to its centre
+WELL_INSIDE = 0.018  # m: from a container's rim to the centre of what is in it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Goal:
+    """That the thing is in the gripper. Its subclasses put it somewhere."""
+
+    thing: int
+    step: Step
+    words: str = "in my hand"
+    anchors: tuple[int, ...] = ()  # the things that say where it goes
+
+    def destination(self, scene: Scene, company: int) -> Destination | None:
+        return None
+
+    def met(self, scene: Scene) -> bool:
+        return scene.holds(self.thing)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Placed(Goal):
+    def met(self, scene: Scene) -> bool:
+        """Only on the evidence of a look: a thing that was merely let go of has not been seen."""
+        thing = scene.things.get(self.thing)
+        return (
+            thing is not None
+            and thing.seen
+            and all(id in scene.things for id in self.anchors)
+            and self._holds(thing, scene)
+        )
+
+    def _holds(self, thing: Thing, scene: Scene) -> bool:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Inside(_Placed):
+    def destination(self, scene: Scene, company: int) -> Destination:
+        return Destination(self.words, self._region(scene[self.anchors[0]]), self.anchors[0], company)
+
+    def _holds(self, thing: Thing, scene: Scene) -> bool:
+        container = scene[self.anchors[0]]
+        if container.cavity is None or thing.inside != container.id:
+            return False
+        perched = (
+            thing.size[0] < 0.7 * container.size[1] and container.cavity.depth_inside(thing.outline).min() < -0.002
+        )
+        return bool(self._region(container).depth(thing.xy) > 0) and not perched
+
+    def _region(self, container: Thing) -> Region:
+        outline = container.cavity.outline if container.cavity else container.outline
+        return Region(
+            container.xy, lambda xy: depth_inside(outline, xy) - WELL_INSIDE, container.size[0] / 2 - WELL_INSIDE
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OnTop(_Placed):
+    shared: bool = False  # others go on the same support, so it need not be central
+
+    def destination(self, scene: Scene, company: int) -> Destination:
+        return Destination(self.words, self._region(scene[self.anchors[0]]), self.anchors[0], company)
+
+    def _holds(self, thing: Thing, scene: Scene) -> bool:
+        return self.anchors[0] in thing.on and bool(self._region(scene[self.anchors[0]]).depth(thing.xy) > 0)
+
+    def _region(self, support: Thing) -> Region:
+        if self.shared:
+            return Region(support.xy, lambda xy: depth_inside(support.outline, xy) - 0.008, support.radius)
+        return zones.disc(support.xy, CENTRED if support.cube else 1.4 * CENTRED)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OnTable(_Placed):
+    region: Callable[[Scene], Region]  # worked out afresh, since an anchor may have moved
+
+    def destination(self, scene: Scene, company: int) -> Destination:
+        return Destination(self.words, self.region(scene))
+
+    def _holds(self, thing: Thing, scene: Scene) -> bool:
+        return not thing.on and thing.inside is None and bool(self.region(scene).depth(thing.xy) > 0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Undisturbed(_Placed):
+    """A thing that the request does not concern stays where it was, and is put back if it is knocked."""
+
+    was: Thing
+
+    @staticmethod
+    def for_bystanders(goals: list[Goal], scene: Scene) -> list[Goal]:
+        moving, stay = {goal.thing for goal in goals}, Step("stay")
+        return [
+            Undisturbed(thing=thing.id, step=stay, words="back where it was", was=thing)
+            for thing in scene.things.values()
+            if thing.id not in moving and thing.inside is None and not thing.on
+        ]
+
+    def destination(self, scene: Scene, company: int) -> Destination:
+        return Destination(self.words, zones.disc(self.was.xy, 0.025))
+
+    def met(self, scene: Scene) -> bool:
+        thing = scene.get(self.thing)
+        return thing is None or (not scene.holds(self.thing) and length(thing.xy - self.was.xy) < 0.03)

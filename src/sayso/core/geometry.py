@@ -1,0 +1,47 @@
+"""Poses are 4×4 matrices named for both frames: `T_a_b` takes points in b to points in a."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def pose(position: ArrayLike, rotation: ArrayLike | None = None) -> Array:
+    T = np.eye(4)
+    T[:3, 3] = position
+    if rotation is not None:
+        T[:3, :3] = rotation
+    return T
+
+
+def transform(T_a_b: Array, points_b: Array) -> Array:
+    T = T_a_b.astype(points_b.dtype)
+    return np.asarray(points_b @ T[:3, :3].T + T[:3, 3])
+
+
+def turn(yaw: float) -> Array:
+    """The rotation about z. Its top left 2×2 is the rotation in the plane."""
+    c, s = np.cos(yaw), np.sin(yaw)
+    return np.array([[c, -s, 0.0], [s, c, 0.0], [0.0, 0.0, 1.0]])
+
+
+def pointing_down(yaw: float, pitch: float = 0.0) -> Array:
+    """A tool's rotation with its z down and its x along `yaw`, then tipped towards its x by `pitch`."""
+    c, s = np.cos(pitch), np.sin(pitch)
+    return np.asarray(turn(yaw) @ np.array([[c, 0.0, s], [0.0, -1.0, 0.0], [s, 0.0, -c]]))
+
+
+def length(vector: ArrayLike) -> float:
+    return float(np.linalg.norm(vector))
+
+
+def spaced(low: float, high: float, step: float) -> Array:
+    """From `low` to `high` inclusive, at most `step` apart."""
+    return np.linspace(low, high, max(2, int(np.ceil((high - low) / step)) + 1))
+
+
+def thinned(rows: Array, most: int) -> Array:
+    """At most this many of the rows, spread evenly."""
+    return rows[:: max(1, -(-len(rows) // most))]

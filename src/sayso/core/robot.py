@@ -1,0 +1,122 @@
+"""The one interface between the agent and any robot. SI units; positions are in the arm's base frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from sayso.core.geometry import Array
+
+
+@dataclass(frozen=True, eq=False)
+class CameraSpec:
+    """A pinhole RGB-D camera. Its optical frame has x right, y down and z forward."""
+
+    name: str
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    link: str  # the link of the description that it is fixed to
+    T_link_camera: Array  # as calibrated, so a little wrong
+
+
+@dataclass(frozen=True)
+class GripperSpec:
+    """A parallel gripper. The tool frame lies between the pads: z points out of the hand, and they close along y."""
+
+    tool_link: str
+    finger_joints: tuple[str, ...]  # each travels half of the opening
+    max_opening: float
+    max_speed: float  # of the opening
+    finger_width: float  # along the tool's x
+    finger_thickness: tuple[float, float]  # along the tool's y, at the tip and at the palm
+    tip_depth: float  # from the tool frame out to the fingertips
+    palm_depth: float  # from the tool frame back to the palm
+    palm_size: tuple[float, float]  # along the tool's x and y
+
+
+@dataclass(frozen=True)
+class Area:
+    """A rectangle on the table, whose top is z = 0."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+    @property
+    def low(self) -> Array:
+        return np.array([self.x[0], self.y[0]])
+
+    @property
+    def high(self) -> Array:
+        return np.array([self.x[1], self.y[1]])
+
+    @property
+    def centre(self) -> Array:
+        return np.asarray((self.low + self.high) / 2)
+
+    def grown(self, margin: float) -> "Area":
+        return Area((self.x[0] - margin, self.x[1] + margin), (self.y[0] - margin, self.y[1] + margin))
+
+    def contains(self, points: Array) -> Array:
+        x, y = points[..., 0], points[..., 1]
+        return np.asarray((x >= self.x[0]) & (x <= self.x[1]) & (y >= self.y[0]) & (y <= self.y[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class RobotSpec:
+    name: str
+    description: Path  # a URDF file
+    joint_names: tuple[str, ...]
+    lower: Array
+    upper: Array
+    max_velocity: Array
+    max_acceleration: Array
+    control_rate: float  # Hz
+    rest: Array  # joint angles at which every camera has a clear view of the work area
+    working: Array  # joint angles with the tool pointing down, straight ahead, its x forward
+    gripper: GripperSpec
+    cameras: tuple[CameraSpec, ...]
+    work_area: Area
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    time: float
+    rgb: Array  # height × width × 3, uint8
+    depth: Array  # height × width, float32 metres along z; 0 where there is no reading
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    time: float
+    joints: Array  # in the order of the spec's `joint_names`
+    velocities: Array
+    opening: float
+    frames: Mapping[str, Frame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    """A short chunk of targets, one row for each tick of the control rate."""
+
+    joints: Array  # ticks × joints
+    opening: Array  # ticks; a target narrower than what is held squeezes it
+
+
+class Robot(Protocol):
+    @property
+    def spec(self) -> RobotSpec: ...
+
+    def observe(self, cameras: Sequence[str] = ()) -> Observation:
+        """The body's state now, with a frame from each camera named."""
+
+    def send(self, command: Command) -> None:
+        """Play a chunk, and return when the next is due. Raises `ValueError` for one that breaks a limit."""
+
+    def stop(self) -> None:
+        """Brake to rest and hold, keeping hold of what is in the gripper. Any thread may call it."""

@@ -1,0 +1,56 @@
+"""How the brain asks the body for something, and what the body answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from sayso.core.geometry import Array
+from sayso.core.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Where a thing's centre may be, seen from above."""
+
+    best: Array
+    depth: Callable[[Array], Array]  # how far inside the region each point is; negative outside
+    extent: float  # all of it lies within this of `best`
+
+
+@dataclass(frozen=True, eq=False)
+class Destination:
+    words: str  # "in the green bowl"
+    region: Region
+    support: int | None = None  # the thing to put it in or on; None is the table
+    company: int = 0  # how many more things must fit there afterwards
+
+
+@dataclass(frozen=True, eq=False)
+class SkillCall:
+    skill: str
+    thing: int
+    destination: Destination | None  # None: keep hold of it
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the body felt. Whether the step worked is for the next look to say."""
+
+    ok: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Affordance:
+    """The chance that a call works now. If it has any, `run` does it as planned."""
+
+    probability: float
+    reason: str = ""
+    blockers: tuple[int, ...] = ()  # things whose removal would help
+    run: Callable[[], Outcome] | None = None
+
+
+class Skill(Protocol):
+    """Something the body can do, and how likely it is to work."""
+
+    def affordance(self, call: SkillCall, scene: Scene) -> Affordance: ...

@@ -1,0 +1,128 @@
+"""A world's table and things as PyBullet bodies, and the truth about where they are."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
+
+from sayso.core.geometry import Array
+from sayso.envs.bullet import Bullet
+from sayso.envs.meshes import Model
+from sayso.envs.world import TABLE, WorldObject
+
+TABLE_HEIGHT = 0.72  # m above the floor
+MARGIN = 0.0002  # m: the skin that Bullet adds to a convex shape
+ROLLING_FRICTION = 0.0006  # m: enough to keep a ball where it is put
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    bullet: Bullet
+    number: int
+    centre: Array  # of its bounding box, from its centre of mass, in its own frame
+    radius: float
+
+    @property
+    def rotation(self) -> Rotation:
+        return Rotation.from_quat(self.bullet.getBasePositionAndOrientation(self.number)[1])
+
+    @property
+    def position(self) -> Array:
+        return np.asarray(self.bullet.getBasePositionAndOrientation(self.number)[0] + self.rotation.apply(self.centre))
+
+    def move_to(self, position: Sequence[float] | Array, rotation: Rotation | None = None) -> None:
+        rotation = self.rotation if rotation is None else rotation
+        origin = np.asarray(position) - rotation.apply(self.centre)
+        self.bullet.resetBasePositionAndOrientation(self.number, origin, rotation.as_quat())
+
+    def gap(self, others: Sequence[int], within: float = 0.05) -> float:
+        """The distance to the nearest of these bodies: negative if they overlap, and `within` at most."""
+        pairs = (pair for other in others for pair in self.bullet.getClosestPoints(self.number, other, within))
+        return float(min((pair[8] for pair in pairs), default=within))
+
+    def lower_onto(self, others: Sequence[int]) -> None:
+        for _ in range(400):
+            if (gap := self.gap(others)) < MARGIN:
+                return
+            self.move_to(self.position - (0, 0, gap))
+
+
+def add_table(bullet: Bullet, colour: Sequence[float]) -> list[int]:
+    """The table, then the floor."""
+
+    def slab(half: Sequence[float], centre: Sequence[float], rgb: Sequence[float]) -> int:
+        solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half)
+        looks = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=(*rgb, 1))
+        body: int = bullet.createMultiBody(0, solid, looks, centre)
+        bullet.changeDynamics(body, -1, lateralFriction=0.8)
+        return body
+
+    table = slab((*(TABLE.high - TABLE.low) / 2, 0.025), (*TABLE.centre, -0.025), colour)
+    floor = bullet.createMultiBody(
+        0, bullet.createCollisionShape(bullet.GEOM_PLANE), basePosition=(0, 0, -TABLE_HEIGHT)
+    )
+    bullet.changeVisualShape(floor, -1, rgbaColor=(0, 0, 0, 0))
+    return [table, floor]
+
+
+def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
+    """Set it down on the table, or on whichever of the bodies `below` is there."""
+    model = item.model()
+    hulls = [ConvexHull(points) for points in model.hulls]
+    balance = np.average([_centroid(hull) for hull in hulls], axis=0, weights=[hull.volume for hull in hulls])
+    size = np.ptp(model.bounds, axis=0)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _write_looks(folder, model, balance)
+        _write_hulls(folder / "solid.obj", hulls, balance)
+        if len(hulls) == 1 and hulls[0].volume > 0.999 * size.prod():  # boxes have a steadier contact of their own
+            solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=size / 2)
+        else:
+            solid = bullet.createCollisionShape(bullet.GEOM_MESH, fileName=str(folder / "solid.obj"))
+        looks = bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1))
+        number = bullet.createMultiBody(item.mass or model.mass, solid, looks)
+    bullet.changeDynamics(
+        number, -1, lateralFriction=0.8, rollingFriction=ROLLING_FRICTION, spinningFriction=0.001,
+        collisionMargin=MARGIN,
+    )  # fmt: skip
+    body = Body(bullet, number, model.bounds.mean(axis=0) - balance, model.radius)
+    top = max(bullet.getAABB(other)[1][2] for other in below)
+    body.move_to((*item.position, top + size[2] / 2 + 0.005), Rotation.from_euler("z", item.yaw))
+    body.lower_onto(below)
+    return body
+
+
+def _centroid(hull: ConvexHull) -> Array:
+    inside = hull.points[hull.vertices].mean(axis=0)
+    corners = hull.points[hull.simplices] - inside
+    return np.asarray(inside + np.average(corners.sum(axis=1) / 4, axis=0, weights=np.abs(np.linalg.det(corners))))
+
+
+def _rows(form: str, rows: Array) -> str:
+    return (form + "\n") * len(rows) % tuple(rows.ravel().tolist())
+
+
+def _write_looks(folder: Path, model: Model, origin: Array) -> None:
+    model.texture.save(folder / "looks.png", compress_level=0)
+    (folder / "looks.mtl").write_text("newmtl looks\nKd 1 1 1\nmap_Kd looks.png\n")
+    (folder / "looks.obj").write_text(
+        "mtllib looks.mtl\nusemtl looks\n"
+        + _rows("v %.6f %.6f %.6f", model.vertices - origin)
+        + _rows("vn %.4f %.4f %.4f", model.normals)
+        + _rows("vt %.5f %.5f", model.uv)
+        + _rows("f %d/%d/%d %d/%d/%d %d/%d/%d", np.repeat(model.faces + 1, 3, axis=1))
+    )
+
+
+def _write_hulls(path: Path, hulls: Sequence[ConvexHull], origin: Array) -> None:
+    """PyBullet makes a convex piece of each named object in the file."""
+    text, first = "", 1
+    for hull in hulls:
+        text += f"o piece{first}\n" + _rows("v %.6f %.6f %.6f", hull.points - origin)
+        text += _rows("f %d %d %d", hull.simplices + first)
+        first += len(hull.points)
+    path.write_text(text)

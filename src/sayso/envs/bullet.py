@@ -1,0 +1,54 @@
+"""One PyBullet client, kept quiet."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from sayso.core.errors import BadInput
+
+
+@contextmanager
+def _muted(descriptor: int) -> Iterator[None]:
+    saved, sink = os.dup(descriptor), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(sink, descriptor)
+    try:
+        yield
+    finally:
+        os.dup2(saved, descriptor)
+        os.close(saved)
+        os.close(sink)
+
+
+with _muted(2):  # it announces its build time
+    import pybullet
+
+PHYSICS_RATE = 250  # Hz
+SOLVER_ITERATIONS = 30
+
+
+class Bullet:
+    """PyBullet's functions, bound to a world of their own, and its constants."""
+
+    def __init__(self, gui: bool) -> None:
+        if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            raise BadInput("PyBullet's window needs a display, and DISPLAY is not set")
+        self._client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
+        self.setGravity(0, 0, -9.81)
+        self.setPhysicsEngineParameter(
+            fixedTimeStep=1 / PHYSICS_RATE,
+            numSolverIterations=SOLVER_ITERATIONS,
+            deterministicOverlappingPairs=1,
+            enableFileCaching=0,
+        )
+        if gui:
+            self.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, 0)
+            self.resetDebugVisualizerCamera(1.2, -55, -40, (0.45, 0, 0.1))
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(pybullet, name)
+        bound = partial(member, physicsClientId=self._client) if callable(member) else member
+        setattr(self, name, bound)
+        return bound

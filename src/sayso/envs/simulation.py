@@ -1,0 +1,118 @@
+"""A world with a robot in it. The agent gets `robot`; everything else here is for judges and onlookers."""
+
+import colorsys
+import os
+import time
+from collections.abc import Callable
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+
+from sayso.core.errors import BadInput
+from sayso.core.geometry import Array
+from sayso.core.robot import Robot
+from sayso.envs import cameras
+from sayso.envs.bodies import Body, add_object, add_table
+from sayso.envs.bullet import PHYSICS_RATE, Bullet
+from sayso.envs.mishaps import Mishaps
+from sayso.envs.noise import noise_level
+from sayso.envs.panda import SimulatedPanda
+from sayso.envs.scenes import load_world
+from sayso.envs.world import World
+
+SETTLE_TIME = 0.6  # s: things that were set down have stopped rocking by then
+_ONLOOKER = cameras.pinhole("onlooker", (480, 360), 52, "", cameras.looking_at((0.3, -0.55, 1.0), (0.46, 0, 0.06)))
+
+
+class Simulation:
+    """`world` is a built-in world's name or a world file's path. One seed always gives one run."""
+
+    def __init__(
+        self,
+        world: str | os.PathLike[str] | World = "tabletop",
+        seed: int = 0,
+        noise: str = "realistic",
+        *,
+        gui: bool = False,
+        meddle_after: int = 1,
+    ) -> None:
+        """Under `harsh` noise, a placed thing is moved away after the robot's release number `meddle_after`."""
+        if not isinstance(seed, Integral) or seed < 0:
+            raise BadInput(f"the seed must be a whole number, 0 or more, not {seed!r}")
+        level = noise_level(noise)
+        self.world = world if isinstance(world, World) else load_world(world, seed)
+        looks, sensors, luck = (np.random.default_rng([seed, stream]) for stream in (1, 2, 3))
+        self._light = cameras.Light.random(looks) if level.varied_light else cameras.Light()
+        wood = looks.uniform((0.04, 0.05, 0.4), (0.14, 0.45, 0.85)) if level.varied_light else (0.09, 0.25, 0.75)
+        self._bullet = Bullet(gui)
+        self._open = True
+        self._watchers: list[Callable[[], None]] = [self._keep_pace] if gui else []
+        self._due = 0.0
+        self._panda = SimulatedPanda(self._bullet, level, self._light, sensors, self._tick)
+        table = add_table(self._bullet, colorsys.hsv_to_rgb(*wood))[0]
+        self._bodies: dict[str, Body] = {}
+        for item in self.world.objects:
+            below = [table, *(body.number for body in self._bodies.values())]
+            self._bodies[item.id] = add_object(self._bullet, item, below)
+        self.settle()
+        self._mishaps = Mishaps(self._bullet, self._panda, list(self._bodies.values()), level, luck, meddle_after)
+        if level.slips or level.bad_releases or level.meddling:
+            self._watchers.append(self._mishaps.tick)
+
+    @property
+    def robot(self) -> Robot:
+        return self._panda
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start."""
+        return self._panda.time
+
+    @property
+    def mishaps(self) -> list[str]:
+        """What `harsh` noise has done so far."""
+        return list(self._mishaps.log)
+
+    def object_positions(self) -> dict[str, tuple[float, float, float]]:
+        """The true centre of each object's bounding box."""
+        return {name: tuple(body.position.tolist()) for name, body in self._bodies.items()}
+
+    def touching_robot(self) -> set[str]:
+        return {name for name, body in self._bodies.items() if body.gap([self._panda.body]) < 0.001}
+
+    def move_object(self, name: str, position: tuple[float, float, float]) -> None:
+        """Reach in, as a person might, and let go of an object with its centre there."""
+        self._bodies[name].move_to(position)
+
+    def settle(self) -> None:
+        """Let things come to rest, off the clock. The robot must be at rest."""
+        for _ in range(round(SETTLE_TIME * PHYSICS_RATE)):
+            self._bullet.stepSimulation()
+
+    def picture(self) -> Array:
+        """What somebody beside the robot would see."""
+        return cameras.render(self._bullet, _ONLOOKER, _ONLOOKER.T_link_camera, self._light)[0]
+
+    def watch(self, watcher: Callable[[], None]) -> None:
+        """Call `watcher` after every control tick."""
+        self._watchers.append(watcher)
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            self._bullet.disconnect()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _tick(self) -> None:
+        for watcher in self._watchers:
+            watcher()
+
+    def _keep_pace(self) -> None:
+        time.sleep(max(0.0, self._due - time.monotonic()))
+        self._due = time.monotonic() + 1 / self._panda.spec.control_rate

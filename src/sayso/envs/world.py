@@ -1,0 +1,173 @@
+"""What a world holds, and the world file that says so. `docs/worlds.md` is the reference."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from sayso.core.colours import PAINTS
+from sayso.core.errors import BadInput, unknown
+from sayso.core.robot import Area
+from sayso.envs import shapes
+from sayso.envs.meshes import Model, read_mesh
+
+WORK_AREA = Area(x=(0.30, 0.70), y=(-0.30, 0.30))
+TABLE = Area(x=(-0.25, 0.90), y=(-0.50, 0.50))
+BASE = Area(x=(-0.25, 0.14), y=(-0.14, 0.14))  # where the robot stands
+LAYOUTS = ("tabletop",)
+FORMAT = 1
+MAX_OBJECTS = 100
+MAX_BYTES = 1_000_000
+
+Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return table
+
+
+def _choice(kind: str, value: str, choices: tuple[str, ...]) -> str:
+    if value.strip().lower() not in choices:
+        raise ValueError(unknown(kind, value, choices))
+    return value.strip().lower()
+
+
+class WorldObject(_Table):
+    id: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+    shape: str | None = None
+    mesh: str | None = None
+    color: tuple[Number, Number, Number] | None = None
+    position: tuple[Number, Number]
+    yaw: Number = 0.0
+    mass: Annotated[Number, Field(ge=0.001, le=50)] | None = None
+    scale: Annotated[Number, Field(gt=0)] = 1.0
+    up: Literal["y", "z"] = "z"
+
+    @field_validator("shape")
+    @classmethod
+    def _built_in(cls, shape: str | None) -> str | None:
+        return None if shape is None else _choice("shape", shape, shapes.SHAPES)
+
+    @field_validator("color", mode="before")
+    @classmethod
+    def _paint(cls, color: Any) -> Any:
+        if isinstance(color, str):
+            return PAINTS[_choice("colour", color, tuple(PAINTS))]
+        listed = isinstance(color, list | tuple) and len(color) == 3
+        if color is None or (listed and all(isinstance(part, int | float) and 0 <= part <= 1 for part in color)):
+            return color
+        raise ValueError(f"{color!r} is not a colour: give [red, green, blue], each from 0 to 1, or a name")
+
+    @field_validator("position", mode="before")
+    @classmethod
+    def _two_numbers(cls, position: Any) -> Any:
+        if not isinstance(position, list | tuple) or len(position) != 2:
+            raise ValueError(f"{position!r} is not a position: give [x, y] in metres")
+        return position
+
+    @field_validator("position")
+    @classmethod
+    def _on_table(cls, position: tuple[float, float]) -> tuple[float, float]:
+        x, y = position
+        if not (TABLE.x[0] <= x <= TABLE.x[1] and TABLE.y[0] <= y <= TABLE.y[1]):
+            raise ValueError(
+                f"{list(position)} is off the table, which spans x {TABLE.x[0]} to {TABLE.x[1]} "
+                f"and y {TABLE.y[0]} to {TABLE.y[1]} metres"
+            )
+        if x < BASE.x[1] and abs(y) < BASE.y[1]:
+            raise ValueError(f"{list(position)} is where the robot stands: x must be at least {BASE.x[1]} there")
+        return position
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.shape is None) == (self.mesh is None):
+            raise ValueError(f"give either a mesh or a shape, one of: {', '.join(shapes.SHAPES)}")
+        if self.shape and (self.scale != 1 or self.up != "z"):
+            raise ValueError("scale and up are for meshes; a built-in shape takes neither")
+        return self
+
+    def model(self) -> Model:
+        if self.shape:
+            return shapes.build(self.shape, self.color)
+        model = read_mesh(Path(str(self.mesh)), self.scale, self.up, needs_looks=self.color is None)
+        return model.painted(self.color) if self.color else model
+
+
+class World(_Table):
+    version: int = FORMAT
+    layout: str = "tabletop"
+    objects: Annotated[tuple[WorldObject, ...], Field(max_length=MAX_OBJECTS)] = ()
+
+    @field_validator("version")
+    @classmethod
+    def _readable(cls, version: int) -> int:
+        if version != FORMAT:
+            raise ValueError(f"this sayso reads world files of version {FORMAT}, not {version}")
+        return version
+
+    @field_validator("layout")
+    @classmethod
+    def _built_in(cls, layout: str) -> str:
+        return _choice("layout", layout, LAYOUTS)
+
+    @model_validator(mode="after")
+    def _distinct_ids(self) -> Self:
+        ids = [item.id for item in self.objects]
+        for name in ids:
+            if ids.count(name) > 1:
+                raise ValueError(f"two objects have the id {name!r}")
+        return self
+
+
+def read_world(path: Path) -> World:
+    """The file's world, with each mesh found and read."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a world file")
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if not table:
+            raise BadInput(f'{path} is empty: a world file has layout = "tabletop" and its [[objects]]')
+        world = World.model_validate(table)
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path} is not UTF-8 text (at byte {error.start}): save it as UTF-8") from error
+    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path}: {error}") from error
+    except ValidationError as error:
+        raise BadInput(f"{path}: {_explain(error.errors()[0], table)}") from error
+    objects = tuple(
+        item.model_copy(update={"mesh": str(path.resolve().parent / item.mesh.replace("\\", "/"))})
+        if item.mesh
+        else item
+        for item in world.objects
+    )
+    for item in objects:
+        try:
+            item.model()
+        except BadInput as error:
+            raise BadInput(f"{path}: object {item.id!r}: {error}") from error
+    return world.model_copy(update={"objects": objects})
+
+
+def _explain(error: Mapping[str, Any], table: dict[str, Any]) -> str:
+    where = list(error["loc"])
+    if where == ["objects"]:
+        return f"objects must be [[objects]] tables, at most {MAX_OBJECTS} of them"
+    if where[:1] == ["objects"]:
+        entry = table["objects"][where[1]]
+        name = f" ({entry['id']!r})" if isinstance(entry, dict) and "id" in entry else ""
+        where = [f"object {where[1] + 1}{name}", *where[2:3]]
+    if error["type"] == "value_error":
+        problem = str(error["ctx"]["error"])
+    else:
+        problem = "is missing" if error["type"] == "missing" else f"{error['msg'].lower()}, not {error['input']!r}"
+    return ": ".join([*where, problem])
