@@ -8,13 +8,13 @@ from typing import Any
 from sayso.action.arm import Arm
 from sayso.action.carry import Carry
 from sayso.action.push import Push
-from sayso.brain.agenda import answer, draw_up, sentence, vet
-from sayso.brain.choice import Chooser, Option
-from sayso.brain.goals import Goal, Undisturbed
+from sayso.brain.agenda import answer, draw_up, outgrown, vet
+from sayso.brain.choice import Chooser
+from sayso.brain.goals import Goal
 from sayso.brain.grounding import Grounder
-from sayso.brain.halt import Halt, listed
-from sayso.brain.language import Step
+from sayso.brain.halt import Halt
 from sayso.brain.planner import Planner
+from sayso.brain.rounds import Round
 from sayso.core.errors import Stopped
 from sayso.core.events import Event, Listener, Result
 from sayso.core.geometry import Array
@@ -45,7 +45,7 @@ class Agent:
     ) -> None:
         """`affordances` and `checking` are there to be switched off, to measure what each adds."""
         self._planner = Planner(language_model(find_adapter(llm)))
-        self._robot, self._listeners = robot, list(listeners)
+        self._robot, self.listeners = robot, list(listeners)
         self._affordances, self._checking = affordances, checking
         self._stopping = threading.Event()
         self._eyes = Eyes(robot)
@@ -88,45 +88,38 @@ class Agent:
         agenda = draw_up(steps, grounder)
         self._it = [thing.id for thing in grounder.it]
         replies = [self._achieve(goals, grounder) for goals in agenda.rounds][-1:]
+        later = Grounder(self._eyes.scene, self._eyes.namer, self._it)
+        if widened := outgrown(steps, grounder, later):
+            replies = [self._achieve(goals, later) for goals in draw_up(widened, later).rounds][-1:]
         replies += [answer(step, Grounder(self._eyes.scene, self._eyes.namer, self._it)) for step in agenda.questions]
         return Result("done", " ".join(replies + agenda.remarks))
 
-    def _achieve(self, wanted: list[Goal], grounder: Grounder) -> str:
+    def _achieve(self, goals: list[Goal], grounder: Grounder) -> str:
         """Act until a look shows every goal met, and say what it showed."""
         scene = self._eyes.scene
-        names = {thing.id: thing.name for thing in (*grounder.scene, *scene)}
-        claims = {goal: f"the {names[goal.thing]} is {goal.words}" for goal in wanted}
-        self._tell("goals", {"goals": list(claims.values())})
-        goals = wanted + Undisturbed.for_bystanders(wanted, scene)
-        chooser = Chooser(self._skills, grounder.confidence, self._affordances)
-        assumed: set[Goal] = set()
-        trouble = ""
-        while pending := [goal for goal in goals if goal not in assumed and not goal.met(scene)]:
+        names = {thing.id: thing.name for thing in (*scene, *grounder.scene)}
+        progress = Round(
+            goals, scene, names, Chooser(self._skills, grounder.confidence, self._affordances), self._checking
+        )
+        self._tell("goals", {"goals": list(progress.claims.values())})
+        while (options := progress.options(scene)) is not None:
             self._arm.check_stop()
-            if lost := [id for goal in pending for id in (goal.thing, *goal.anchors) if scene.get(id) is None]:
-                raise Halt("failed", f"I have lost sight of the {names[lost[0]]}.{trouble}", "check")
-            options = chooser.options(goals, pending, scene)
-            if options and options[0].feasible and self._measured_again(scene[options[0].call.thing]):
+            chosen = options[0] if options and options[0].feasible else None
+            if chosen and self._measured_again(scene[chosen.call.thing]):
                 scene = self._eyes.scene
                 continue
-            self._tell("choice", {"options": [_account(option) for option in options]})
-            if not options or options[0].can.run is None or not options[0].feasible:
-                raise Halt("failed", _obstacles(options) + trouble, "do" if trouble else "can")
-            chosen = options[0]
-            chooser.tried(chosen)
-            if chosen.enabling:  # it was in the way, so it need not stay where it was
-                goals = [goal for goal in goals if goal in wanted or goal.thing != chosen.call.thing]
-            outcome = options[0].can.run()
+            self._tell("choice", {"options": [option.account() for option in options]})
+            if chosen is None or chosen.can.run is None:
+                self._arm.rest(scene)
+                raise progress.obstacles(options)
+            outcome = chosen.can.run()
+            progress.tried(chosen, outcome, scene)
             self._tell("outcome", asdict(outcome))
-            trouble = "" if outcome.ok else f" On my last try {outcome.reason}."
             scene = self._look()
-            if self._checking:
-                self._tell(
-                    "check", {"goals": [{"text": text, "met": goal.met(scene)} for goal, text in claims.items()]}
-                )
-            elif not chosen.enabling:
-                assumed |= {chosen.goal, *(goal for goal in goals if goal not in pending)}
-        return sentence(listed(list(claims.values())))
+            self._tell(
+                "check", {"goals": [{"text": text, "met": goal.met(scene)} for goal, text in progress.claims.items()]}
+            )
+        return progress.account(scene)
 
     def _look(self) -> Scene:
         self._arm.rest(self._eyes.scene)
@@ -140,6 +133,7 @@ class Agent:
             self._eyes.study(thing)
 
     def _measured_again(self, thing: Thing) -> bool:
+        """Look from close above at a thing that only just fits between the fingers, once for each sight of it."""
         spare = self._robot.spec.gripper.max_opening - thing.size[1]
         if thing.simple or not 0 < spare < TIGHT or thing in self._measured or self._eyes.scene.grip:
             return False
@@ -149,15 +143,5 @@ class Agent:
 
     def _tell(self, kind: str, data: Mapping[str, Any], pictures: Mapping[str, Array] | None = None) -> None:
         event = Event(kind, self._robot.observe().time, data, pictures or {})
-        for listener in self._listeners:
+        for listener in self.listeners:
             listener(event)
-
-
-def _account(option: Option) -> dict[str, Any]:
-    scores = {"say": option.say, "ground": option.ground, "can": option.can.probability}
-    return {"text": option.words, **scores, "reason": option.can.reason, "feasible": option.feasible}
-
-
-def _obstacles(options: Sequence[Option]) -> str:
-    reasons = [f"I can't {option.words}: {option.can.reason or 'it is too unlikely to work'}." for option in options]
-    return " ".join(reasons[:3]) or "Those goals contradict one another."

@@ -7,7 +7,7 @@ import numpy as np
 from sayso.action.paths import Paths, Waypoint
 from sayso.action.relief import Relief
 from sayso.core.errors import Stopped
-from sayso.core.geometry import Array, length, thinned, transform
+from sayso.core.geometry import Array, thinned, transform
 from sayso.core.robot import Command, Robot
 from sayso.core.scene import EMPTY_HAND, Grip, Scene, Thing
 from sayso.core.skills import Outcome

@@ -60,7 +60,7 @@ class Carry:
             plan = self._plan(thing, grasp, placement, scene)
             if isinstance(plan, _Plan):
                 chance = grasp.quality * (placement.quality if placement else 1.0)
-                return Affordance(chance, run=partial(self._run, plan))
+                return Affordance(float(chance), run=partial(self._run, plan))
             reason = reason or plan
         return Affordance(0, reason)
 

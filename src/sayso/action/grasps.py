@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sayso.action.relief import Relief, hand
-from sayso.core.geometry import Array, length, spaced, thinned, turn
+from sayso.core.geometry import Array, length, thinned, turn
 from sayso.core.robot import GripperSpec
 from sayso.core.scene import Thing
 
@@ -31,7 +31,7 @@ class Grasp:
 
 def holds(thing: Thing, gripper: GripperSpec) -> list[Grasp]:
     """The grasps that would hold it if it stood alone, the best first."""
-    grasps = [*_pinches(thing, gripper), *_rim_pinches(thing, gripper)]
+    grasps = [*(_cube_pinches if thing.cube else _pinches)(thing, gripper), *_rim_pinches(thing, gripper)]
     return sorted(grasps, key=lambda grasp: -grasp.quality)
 
 
@@ -54,11 +54,17 @@ def fitted(grasp: Grasp, thing: Thing, others: Relief, gripper: GripperSpec) -> 
     return max(options, key=lambda option: option.quality, default=None)
 
 
-def _surface(thing: Thing) -> Array:
-    if not thing.cube:
-        return thinned(thing.points, 2500)
-    face = np.stack(np.meshgrid(*(spaced(-side / 2, side / 2, 0.002) for side in thing.size), [0.0]), -1).reshape(-1, 3)
-    return np.asarray(face @ turn(thing.yaw).T + np.append(thing.xy, thing.top))
+def _cube_pinches(thing: Thing, gripper: GripperSpec) -> Iterator[Grasp]:
+    """Across its faces; or askew, for when those are crowded, and then the closing fingers turn it square."""
+    z = max(
+        thing.bottom + gripper.tip_depth + FLOOR_GAP, thing.top - gripper.palm_depth + PALM_GAP, thing.centre[2] - 0.002
+    )
+    for face in (0, 90):
+        for askew, quality in ((0, 0.98), (-15, 0.7), (15, 0.7), (-32, 0.5), (32, 0.5)):
+            yaw = thing.yaw + float(np.radians(face + askew))
+            width = 2 * thing.reach(turn(yaw)[:2, 1])
+            if width < gripper.max_opening - 0.004:
+                yield Grasp(np.append(thing.xy, z), yaw, width, quality, thing.top)
 
 
 def _balance(points: Array) -> Array:
@@ -70,13 +76,13 @@ def _balance(points: Array) -> Array:
 
 def _pinches(thing: Thing, gripper: GripperSpec) -> Iterator[Grasp]:
     """Across the whole thing: at each yaw, slices as wide as a finger, judged by the two sides they meet."""
-    points = _surface(thing)
+    points = thinned(thing.points, 2500)
     balance = thing.xy if thing.cavity else _balance(points)
     floor = thing.bottom + gripper.tip_depth + FLOOR_GAP
     found = []
-    for yaw in thing.yaw + np.radians(np.arange(0, 180, 90 if thing.cube else 15)):
+    for yaw in thing.yaw + np.radians(np.arange(0, 180, 15)):
         along, across = ((points[:, :2] - balance) @ turn(yaw)[:2, :2]).T
-        for offset in (0.0,) if thing.cube else (0.0, -0.008, 0.008, -0.018, 0.018, -0.03, 0.03, -0.045, 0.045):
+        for offset in (0.0, -0.008, 0.008, -0.018, 0.018, -0.03, 0.03, -0.045, 0.045):
             within = np.abs(along - offset) < gripper.finger_width / 2
             if within.sum() < 15 or not along.min() + 0.006 < offset < along.max() - 0.006:
                 continue
@@ -104,7 +110,7 @@ def _pinches(thing: Thing, gripper: GripperSpec) -> Iterator[Grasp]:
     for grasp in found:
         # Closing fingers turn a thing to its narrowest, so a wider grasp at the same place is across its corners.
         narrowest = min(other.width for other in found if length(other.position - grasp.position) < 0.012)
-        excess = 0.0 if thing.cube else (grasp.width - narrowest) / (0.45 * narrowest + 0.004)
+        excess = (grasp.width - narrowest) / (0.45 * narrowest + 0.004)
         if (quality := grasp.quality * float(np.exp(-(excess**2)))) > 0.1:
             yield replace(grasp, quality=quality)
 

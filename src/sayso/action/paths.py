@@ -1,7 +1,6 @@
 """Collision-checked motions of a hand that points down: up, over whatever is between, and down."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -34,9 +33,9 @@ class Waypoint:
 class Paths:
     def __init__(self, body: BodyModel) -> None:
         self._body = body
+        self.span = self._span()
 
-    @cached_property
-    def span(self) -> tuple[float, float]:
+    def _span(self) -> tuple[float, float]:
         """The least and greatest distance from the base at which the hand can come down to the table."""
         distances = np.arange(0.2, 1.5, 0.01)
         tries = [self.reach([Waypoint(np.array([x, 0, z]), 0.0) for x in distances])[1] for z in (0.02, 0.15)]
@@ -57,7 +56,7 @@ class Paths:
 
     def straight(self, start: Array, goal: Waypoint, speed: float) -> Array | None:
         """A line of the tool, unchecked: for touching things."""
-        return self._through(start, self._line(self.where(start), goal, 0.02, speed))
+        return self._through(start, self._line(self.where(start), goal, 0.02, speed), exact=True)
 
     def over(
         self, start: Array, goal: Waypoint | Array, obstacles: Relief, opening: float, load: Array | None = None
@@ -100,12 +99,15 @@ class Paths:
             points.append((point, distance / len(shares) / speed))
         return points
 
-    def _through(self, start: Array, legs: list[tuple[Waypoint, float]], end: Array | None = None) -> Array | None:
+    def _through(
+        self, start: Array, legs: list[tuple[Waypoint, float]], end: Array | None = None, exact: bool = False
+    ) -> Array | None:
+        """Unless `exact`, a waypoint on the way that is out of reach is passed as nearly as the arm can."""
         angles, reached = self.reach([point for point, _ in legs])
         if end is not None:
             angles[-1], reached[-1] = end, True
         knots = np.vstack([start, angles])
-        if not reached.all() or np.abs(np.diff(knots, axis=0)).max() > 1.0:
+        if not (reached.all() if exact else reached[-1]) or np.abs(np.diff(knots, axis=0)).max() > 1.0:
             return None
         return timed(self._body.spec, knots, np.array([time for _, time in legs]))
 
@@ -118,4 +120,5 @@ class Paths:
         tips = tools[:, :3, 3]
         vertical = np.min([np.linalg.norm(tips[:, :2] - tips[end, :2], axis=1) for end in (0, -1)], axis=0) < 0.002
         settled = vertical[:, None] & (np.linalg.norm(skin - tips[:, None], axis=2) < 0.16)
+        settled[:, skin.shape[1] - (0 if load is None else len(load)) :] = vertical[:, None]
         return bool(((skin[..., 2] < obstacles.height(skin) + BODY_MARGIN) & ~settled).any())

@@ -70,9 +70,9 @@ class Push:
         shifts, left = (spots - thing.xy)[~blocked], left[~blocked]
         distances = np.linalg.norm(shifts, axis=1)
         now = left[distances.argmin()] if len(left) else 0.0
-        useful = np.flatnonzero((distances < STRETCH) & (left < now - STEP / 2))
+        useful = np.flatnonzero((distances > 0) & (distances < STRETCH) & (left < now - STEP / 2))
         ranked = [shifts[index] for index in useful[np.argsort(left[useful] + 0.3 * distances[useful])]]
-        if length(direct := region.best - thing.xy) < STRETCH:
+        if STEP / 4 < length(direct := region.best - thing.xy) < STRETCH:
             ranked.insert(0, direct)
         lanes = spaced(0.3, 1, 0.15)[:, None, None]
         return [shift for shift in ranked if not others.height(underside[:, :2] + lanes * shift).any()]

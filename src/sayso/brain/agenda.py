@@ -63,6 +63,18 @@ def _undone_by(old: Goal, later: list[Goal], current: list[Goal]) -> bool:
     return False
 
 
+def outgrown(steps: Sequence[Step], before: Grounder, after: Grounder) -> list[Step]:
+    """The plan, if "all" in it covers something that has come into view since, and doing it again would do no harm."""
+    acts = [step for step in steps if step.verb not in QUESTIONS]
+    selectors = [selector for step in acts for selector in step.things]
+    unchanging = all(
+        selector.quantity == "all" or (selector.quantity == "the" and not selector.filters) for selector in selectors
+    )
+    relative = any(step.verb == "swap" or (step.place and step.place.kind == "shift") for step in acts)
+    found = (thing for selector in selectors if selector.quantity == "all" for thing in after.matches(selector))
+    return acts if unchanging and not relative and any(before.scene.get(thing.id) is None for thing in found) else []
+
+
 def reliance(thing: int, goals: Sequence[Goal]) -> set[int]:
     """The things that must be in their places before this one can be."""
     found = [thing]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sayso.brain import zones
 from sayso.brain.agenda import reliance
@@ -38,6 +39,10 @@ class Option:
     def feasible(self) -> bool:
         return self.can.run is not None and self.can.probability >= FEASIBLE
 
+    def account(self) -> dict[str, Any]:
+        scores = {"say": self.say, "ground": self.ground, "can": self.can.probability}
+        return {"text": self.words, **scores, "reason": self.can.reason, "feasible": self.feasible}
+
 
 class Chooser:
     """Serves one round of goals."""
@@ -64,7 +69,11 @@ class Chooser:
                 break
         else:
             weighed += self._enabling(weighed, goals, pending, scene) if self._affordances else []
-        return sorted(weighed, key=lambda option: -option.score if option.feasible else 0.0)
+        return _ranked(weighed)
+
+    def direct(self, goal: Goal, scene: Scene) -> list[Option]:
+        """The ways to one goal that move nothing else."""
+        return _ranked(self._weigh(goal, goal.thing, goal.destination(scene, 0), scene))
 
     def tried(self, option: Option) -> None:
         self._tries[option.call.skill, option.call.thing] += 1
@@ -95,9 +104,11 @@ class Chooser:
         self, blocked: list[Option], goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene
     ) -> list[Option]:
         """Set aside what is in the way, or what is in the way of that."""
-        settled = {goal.thing for goal in goals if goal not in pending and goal.step.verb != "stay"}
+        settled = {goal.thing for goal in goals if goal not in pending}
         queue = [
-            (option, blocker) for option in blocked for blocker in sorted(option.can.blockers, key=settled.__contains__)
+            (option, blocker)
+            for option in blocked
+            for blocker in sorted(option.can.blockers, key=lambda id: (id in settled, scene[id].size[0] > 0.1))
         ]
         weighed: list[Option] = []
         for option, blocker in queue:  # it grows as it goes
@@ -110,6 +121,10 @@ class Chooser:
                 weighed += found
                 queue += [(other, id) for other in found for id in other.can.blockers if id != option.goal.thing]
         return weighed
+
+
+def _ranked(options: list[Option]) -> list[Option]:
+    return sorted(options, key=lambda option: -option.score if option.feasible else 0.0)
 
 
 def _urgency(goal: Goal, scene: Scene) -> tuple[bool, float, float]:

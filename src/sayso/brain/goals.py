@@ -100,7 +100,7 @@ class Undisturbed(_Placed):
     was: Thing
 
     @staticmethod
-    def for_bystanders(goals: list[Goal], scene: Scene) -> list[Goal]:
+    def for_bystanders(goals: list[Goal], scene: Scene) -> list["Undisturbed"]:
         moving, stay = {goal.thing for goal in goals}, Step("stay")
         return [
             Undisturbed(thing=thing.id, step=stay, words="back where it was", was=thing)

@@ -64,7 +64,7 @@ class Grounder:
                     doubtful.update(
                         (thing, score) for thing, score in pairs if score > 0.01 * scores.max() and score > 1e-4
                     )
-        worth = [thing for thing in doubtful if not thing.simple and not self.scene.holds(thing.id)]
+        worth = [thing for thing in doubtful if not (thing.simple and thing.cube) and not self.scene.holds(thing.id)]
         return sorted(worth, key=lambda thing: -doubtful[thing])
 
     def matches(self, selector: Selector, moved: Thing | None = None) -> list[Thing]:
@@ -134,6 +134,8 @@ class Grounder:
             case "except":
                 spared = [thing for anchor in clause.anchors for thing in self._spared(anchor, things, moved)]
                 return [thing for thing in things if thing not in spared]
+            case "top" | "bottom":  # these say where it goes in a tower, not which it is
+                return things
             case "other":
                 return [thing for thing in things if thing.id not in self.named]
             case "empty":

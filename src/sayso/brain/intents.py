@@ -31,7 +31,7 @@ class Intents:
     def goals(self, step: Step) -> list[Goal]:
         grounder = self._grounder
         groups = self._subjects(step)
-        things = [thing for group in groups for thing in group]
+        things = [thing for _, group in groups for thing in group]
         grounder.named |= {thing.id for thing in things}
         if step.verb == "take":
             if len(things) > 1:
@@ -43,6 +43,8 @@ class Intents:
             goals = [Goal(thing=things[0].id, step=step)]
         elif step.verb == "stack":
             goals = self._tower(step, groups)
+        elif step.verb == "swap":
+            goals = self._swap(step, things)
         elif step.verb == "line":
             goals = self._row(step, things, in_order=len(groups) == len(things))
         else:
@@ -51,7 +53,7 @@ class Intents:
         grounder.it = things
         return goals
 
-    def _subjects(self, step: Step) -> list[list[Thing]]:
+    def _subjects(self, step: Step) -> list[tuple[Selector, list[Thing]]]:
         """The things of each selector. One that is named alone is left out of any group beside it."""
         grounder, place = self._grounder, step.place
         fixed = [
@@ -75,16 +77,27 @@ class Intents:
                     thing for thing in spare if thing.cavity and thing.size[1] > 0.1
                 ]  # "everything" is not the bowls
             groups[index] = grounder.select(selector, besides=taken + (fixed if spare else []))
-        return [groups[index] for index in sorted(groups) if groups[index]]
+        return [(step.things[index], groups[index]) for index in sorted(groups) if groups[index]]
 
-    def _tower(self, step: Step, groups: list[list[Thing]]) -> list[Goal]:
-        if step.manner == "any":
-            groups = [[thing for group in groups for thing in group]]
-        tower = [
-            thing
-            for group in groups[:: -1 if step.manner == "downward" else 1]
-            for thing in self._stacking_order(group)
-        ]
+    def _swap(self, step: Step, things: list[Thing]) -> list[Goal]:
+        if len(things) != 2:
+            raise Halt("asked", "Which two things should change places?", "ground")
+
+        def replacing(thing: Thing, other: Thing) -> Goal:
+            support = other.on[0] if other.on else other.inside
+            if support is None:
+                return _at(step, thing, f"where the {other.name} was", zones.disc(other.xy, 0.02))
+            return _onto(step, thing, other if support == thing.id else self._scene[support])
+
+        return [replacing(*things), replacing(*things[::-1])]
+
+    def _tower(self, step: Step, chosen: list[tuple[Selector, list[Thing]]]) -> list[Goal]:
+        levels: dict[int, list[Thing]] = {}
+        for index, (selector, things) in enumerate(chosen):
+            marks = {clause.kind for clause in selector.filters}
+            spoken = {"upward": index, "downward": -index}.get(str(step.manner), 0)
+            levels.setdefault(spoken + len(chosen) * (("top" in marks) - ("bottom" in marks)), []).extend(things)
+        tower = [thing for level in sorted(levels) for thing in self._stacking_order(levels[level])]
         if len(tower) < 2 and step.place is None:
             raise Halt("failed", f"A stack takes two things, and I can see only the {tower[0].name} for it.", "ground")
         foot: list[Goal] = []
@@ -253,7 +266,7 @@ class Intents:
             spots = [self._grounder.place_of(place, thing) for thing in things]
             return [
                 pick(zones.EDGES[place.words[2]], key=lambda zone: _distance(zone, spot, self._scene)) for spot in spots
-            ]  # noqa: B023
+            ]
         if not choice.startswith(("any", "different")):
             return [choice] * len(things)
         options = zones.EDGES["side" if choice == "any side" else "corner"]

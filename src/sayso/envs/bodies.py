@@ -51,6 +51,12 @@ class Body:
             self.move_to(self.position - (0, 0, gap))
 
 
+def wake_all(bullet: Bullet) -> None:
+    """A body at rest sleeps, to save time. A touch wakes it, but a change made from outside does not."""
+    for index in range(bullet.getNumBodies()):
+        bullet.changeDynamics(bullet.getBodyUniqueId(index), -1, activationState=bullet.ACTIVATION_STATE_WAKE_UP)
+
+
 def add_table(bullet: Bullet, colour: Sequence[float]) -> list[int]:
     """The table, then the floor."""
 
@@ -84,7 +90,7 @@ def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
         else:
             solid = bullet.createCollisionShape(bullet.GEOM_MESH, fileName=str(folder / "solid.obj"))
         looks = bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1))
-        number = bullet.createMultiBody(item.mass or model.mass, solid, looks)
+        number = bullet.createMultiBody(item.mass or model.mass, solid, looks, flags=bullet.URDF_ENABLE_SLEEPING)
     bullet.changeDynamics(
         number, -1, lateralFriction=0.8, rollingFriction=ROLLING_FRICTION, spinningFriction=0.001,
         collisionMargin=MARGIN,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayso.core.geometry import length
-from sayso.envs.bodies import Body
+from sayso.envs.bodies import Body, wake_all
 from sayso.envs.bullet import Bullet
 from sayso.envs.noise import Noise
 from sayso.envs.panda import SimulatedPanda
@@ -90,6 +90,7 @@ class Mishaps:
             roomy = all(length(spot - other.position[:2]) > body.radius + other.radius + 0.01 for other in others)
             if roomy and length(spot - body.position[:2]) > 0.12:
                 body.move_to((*spot, body.position[2] - self._bullet.getAABB(body.number)[0][2] + 0.001))
+                wake_all(self._bullet)
                 self.log.append("meddling")
                 self._releases_to_meddling = np.inf
                 return
@@ -101,6 +102,7 @@ class Mishaps:
     def _loosen(self, body: Body) -> None:
         self._loose[body] = self._robot.time + LOOSE_FOR
         self._let_fingers_touch(body, False)
+        wake_all(self._bullet)
 
     def _let_fingers_touch(self, body: Body, touch: bool) -> None:
         for finger in self._robot.fingers:

@@ -64,8 +64,9 @@ def _vessel(outside: Profile, wall: float, colour: Colour) -> Part:
         return np.array([(r * np.cos(angle), r * np.sin(angle), z) for r, z in corners for angle in angles])
 
     angles = list(np.linspace(0, 2 * np.pi, 21))
+    lifted = [(radius, max(height, wall)) for radius, height in outside]  # only the floor need touch the table
     staves = [
-        swept([*outside[at : at + 2], *inside[at : at + 2]], pair)
+        swept([*lifted[at : at + 2], *inside[at : at + 2]], pair)
         for at in range(len(outside) - 1)
         for pair in pairwise(angles)
     ]

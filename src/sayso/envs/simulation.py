@@ -13,7 +13,7 @@ from sayso.core.errors import BadInput
 from sayso.core.geometry import Array
 from sayso.core.robot import Robot
 from sayso.envs import cameras
-from sayso.envs.bodies import Body, add_object, add_table
+from sayso.envs.bodies import Body, add_object, add_table, wake_all
 from sayso.envs.bullet import PHYSICS_RATE, Bullet
 from sayso.envs.mishaps import Mishaps
 from sayso.envs.noise import noise_level
@@ -84,9 +84,11 @@ class Simulation:
     def move_object(self, name: str, position: tuple[float, float, float]) -> None:
         """Reach in, as a person might, and let go of an object with its centre there."""
         self._bodies[name].move_to(position)
+        wake_all(self._bullet)
 
     def settle(self) -> None:
         """Let things come to rest, off the clock. The robot must be at rest."""
+        wake_all(self._bullet)
         for _ in range(round(SETTLE_TIME * PHYSICS_RATE)):
             self._bullet.stepSimulation()
 

@@ -284,7 +284,6 @@ _MAKERS = (
     _ordered_stack, _buried_block, _household, _absent, _meshes,
 )  # fmt: skip
 FAMILIES = {maker.__name__.removeprefix("_"): maker for maker in _MAKERS}
-WORDINGS = ("reporting", "tuning")
 
 
 def meshes_in(folder: Path) -> list[Path]:

@@ -1,9 +1,9 @@
 """One judged episode."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def run_episode(family: str, seed: int, settings: Settings) -> Episode:
         )  # fmt: skip
 
 
-def _actor(sim: Simulation, settings: Settings, events: list[Event]) -> Any:
+def _actor(sim: Simulation, settings: Settings, events: list[Event]) -> Callable[[str], Result]:
     if settings.agent == "idle":  # the judge's own check: it claims everything and moves nothing
         return lambda request: Result("done", "")
     from sayso.agent import Agent

@@ -1,31 +1,29 @@
-"""Finding a model's files, and the number type to run it in."""
+"""Finding a model's files."""
 
-import os
+import sys
 from pathlib import Path
 
 from sayso.core.errors import BadInput
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 VISION_MODEL = "google/siglip-base-patch16-224"
-_FILES = ["*.json", "*.safetensors", "*.model", "merges.txt"]
+_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
+_EXTRA_FILES = {VISION_MODEL: ["spiece.model"]}
 
 
 def fetch(name: str) -> Path:
     """A hub model's folder. The first use downloads it, with a progress bar; later uses need no network."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    from sayso.core.files import cache_folder, write_whole
-
-    # The hub's cache alone cannot tell a finished download from one that was cut short.
-    receipt = cache_folder("downloads") / name.replace("/", "--")
-    cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HF_HOME") or ""
-    if receipt.exists():
-        known_cache, folder = receipt.read_text(encoding="utf-8").split("\n")
-        if known_cache == cache and Path(folder, "config.json").exists():
-            return Path(folder)
-    try:
-        folder = snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"])
-    except Exception as error:
-        raise BadInput(f"could not download {name!r} from huggingface.co: {error}") from error
-    write_whole(receipt, f"{cache}\n{folder}".encode())
-    return Path(folder)
+    for file in _FILES + _EXTRA_FILES.get(name, []):
+        if not isinstance(path := try_to_load_from_cache(name, file), str):
+            if file == _FILES[0]:
+                print(f"Downloading {name}, once only.", file=sys.stderr)
+            try:
+                path = hf_hub_download(name, file)
+            except Exception as error:  # the hub, its HTTP client and the disk share no exception
+                raise BadInput(
+                    f"could not download the model {name} from huggingface.co. The first run needs a network "
+                    f"connection; later runs work offline. ({type(error.__cause__ or error).__name__}: {error.__cause__ or error})"
+                ) from error
+    return Path(str(path)).parent

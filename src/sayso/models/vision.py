@@ -8,8 +8,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from sayso.core.geometry import Array
-from sayso.models.runtime import best_dtype, quietly
 from sayso.models.hub import VISION_MODEL, fetch
+from sayso.models.runtime import best_dtype, quietly
 
 TEXT_LENGTH = 64  # tokens: it was trained on texts padded to this, and reads the last one
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from sayso.core.geometry import Array, turn, thinned
+from sayso.core.geometry import Array, thinned, turn
 from sayso.perception.clouds import Cloud
 from sayso.perception.clusters import by_label, surfaces, touching
 

@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from sayso.core.geometry import Array, turn, thinned
+from sayso.core.geometry import Array, thinned, turn
 from sayso.core.scene import Cavity, Thing
 from sayso.perception.clouds import Cloud
 from sayso.perception.clusters import paints

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -17,8 +18,22 @@ from sayso.perception.crops import best_view, crop, shown, sketch
 
 TOLERANCE = 2.0  # logits: a noun that fits this much worse than the best other name is as likely wrong as right
 CAPTION = "a photo of a {}."
-_LINES = (files("sayso.perception") / "nouns.txt").read_text(encoding="utf-8").splitlines()
-NOUNS = [noun.strip() for line in _LINES if not line.startswith("#") for noun in line.split(",") if noun.strip()]
+_VOCABULARY = tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))
+NOUNS: list[str] = _VOCABULARY["nouns"]
+
+
+@lru_cache(maxsize=1024)
+def _relatives(noun: str) -> tuple[Array, Array]:
+    """Which everyday nouns are kinds of this one, and which are its rivals. "Can" is neither for "soup can"."""
+    words = noun.split()
+    head = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
+    kinds = np.array(
+        [set(words) <= set(other.split()) or other in _VOCABULARY["covers"].get(noun, ()) for other in NOUNS]
+    )
+    broader = np.array(
+        [set(other.split()) <= set(words) or other in _VOCABULARY["covers"].get(head, ()) for other in NOUNS]
+    )
+    return kinds, ~kinds & ~broader
 
 
 @cache
@@ -51,7 +66,10 @@ class Namer:
         self._embed({thing.id: self._portrait(thing, best_view(thing, views), scene) for thing in new})
 
     def study(self, thing: Thing, view: View, scene: Scene) -> None:
+        known = len(self._looks.get(thing.id, []))
         self._embed({thing.id: self._portrait(thing, view, scene)})
+        if closer := self._looks.get(thing.id, [])[known:]:
+            self._looks[thing.id] += closer  # a near view counts twice
 
     def _portrait(self, thing: Thing, view: View, scene: Scene) -> Array | None:
         """A picture of a partly hidden thing would be named for what hides it, so a simple shape is drawn instead."""
@@ -62,7 +80,6 @@ class Namer:
 
     def _embed(self, portraits: Mapping[int, Array | None]) -> None:
         pictures = {id: picture for id, picture in portraits.items() if picture is not None}
-        self.crops = pictures
         if pictures:
             for id, embedding in zip(pictures, self._model.embed_images(list(pictures.values())), strict=True):
                 self._looks.setdefault(id, []).append(embedding)
@@ -80,14 +97,12 @@ class Namer:
         return np.asarray(fits * np.exp(np.minimum(margins - best + 0.3, 0)))
 
     def _margin(self, noun: str, thing: Thing, among: Sequence[Thing]) -> float:
-        """How much better the noun fits than the best other name. "Can" and "soup can" are no rivals."""
+        """How much better the noun fits than the best other name."""
         if (looks := self._appearance(thing, among)) is None:
             return -30.0
-        words = set(noun.split())
-        rivals = [index for index, other in enumerate(NOUNS) if not words <= set(other.split())]
-        kin = [index for index in range(len(NOUNS)) if index not in rivals]
+        kinds, rivals = _relatives(noun)
         logits = self._model.logits(looks, self._everyday)
-        own = np.max(logits[kin], initial=float(self._model.logits(looks, _text(noun))))
+        own = np.max(logits[kinds], initial=float(self._model.logits(looks, _text(noun))))
         return float(own - logits[rivals].max())
 
     def _appearance(self, thing: Thing, among: Sequence[Thing]) -> Array | None:

@@ -103,10 +103,11 @@ def _lumps(points: Array) -> list[Array]:
     base = points[:, 2].min()
     for level in np.arange(base + 0.012, heights.max() - 0.008, 0.004):
         labels, count = ndimage.label(heights > level)
+        peaks = {label: heights[labels == label].max() for label in range(1, count + 1)}
         hills = [
             label
-            for label in range(1, count + 1)
-            if (labels == label).sum() * CELL**2 > 0.028**2 and heights[labels == label].max() > level + 0.008
+            for label, peak in peaks.items()
+            if (labels == label).sum() * CELL**2 > 0.028**2 and peak - level > max(0.008, 0.3 * (peak - base))
         ]
         if len(hills) > 1:
             nearest = ndimage.distance_transform_edt(~np.isin(labels, hills), return_indices=True)[1]
@@ -122,7 +123,7 @@ def _admit(cloud: Cloud, found: list[Proposal]) -> None:
             return
         if other.cube or other.cavity:
             distances = KDTree(other.cloud.thinned(3000).points).query(cloud.thinned(200).points)[0]
-            fringe = np.mean(distances < 0.005) > 0.8
+            fringe = np.mean(distances < 0.005) > 0.8 or (distances.min() < 0.007 and sides(cloud.points)[1] < 0.02)
             handle = (
                 other.cavity is not None
                 and distances.min() < 0.007

@@ -15,6 +15,8 @@ _ORDINALS = {1: ["first", "1st"], 2: ["second", "2nd"], 3: ["third", "3rd"], 4: 
 _UNITS = {"cm": ["cm", "centimetres", "centimeters"], "inch": ["inches"], "mm": ["mm", "millimetres"]}
 _PLURALS = {"blocks": "block", "bowls": "bowl", "xs": "x"}
 
+CHAINED = 0.05  # the share of requests that have others joined on
+
 Pair = tuple[str, str]  # as spoken, and as planned
 
 
@@ -34,11 +36,21 @@ def examples(seed: int) -> Iterator[Example]:
     """An endless stream that goes through every template before it repeats one."""
     rng = random.Random(seed)
     pool = templates()
+    short = [(request, plan) for request, plan in pool if _chains(plan) and len(request.split()) <= 9]
     while True:
         rng.shuffle(pool)
         for template in pool:
             request, plan = _Filler(rng).fill(template)
+            if _chains(plan) and rng.random() < CHAINED:
+                for _ in range(rng.choice([1, 1, 1, 2, 2, 4])):
+                    more, steps = _Filler(rng).fill(rng.choice(short))
+                    request, plan = f"{request.rstrip('.!?')}{rng.choice(_WORDS['joiners'])}{more}", f"{plan} ; {steps}"
             yield Example(_roughen(request, rng), plan.replace(" ; ", "\n"))
+
+
+def _chains(plan: str) -> bool:
+    """Whether it means the same with other requests round it."""
+    return plan.startswith(("put", "stack", "line")) and ";" not in plan and "[it]" not in plan
 
 
 def _split(line: str) -> Pair:
@@ -103,10 +115,8 @@ class _Filler:
                 return f"{size} {rng.choice(_UNITS[unit])}", f"{size} {unit}"
         table = _WORDS[{"side": "sides", "rel": "relations", "way": "ways", "amount": "amounts"}[kind]]
         meaning = rng.choice(list(table))
-        spoken = rng.choice(table[meaning])
-        return {"far": "back", "near": "front", "upper": "top", "lower": "bottom"}.get(
-            spoken, spoken
-        ) if kind == "side" else spoken, meaning
+        words = table[meaning]
+        return rng.choice(words[:2] if kind == "side" else words), meaning  # "from the upper" is not English
 
     def _zone(self) -> Pair:
         rng, sides, draw = self._rng, _WORDS["sides"], self._rng.random()

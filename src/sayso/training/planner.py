@@ -15,9 +15,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from sayso.brain.prompt import prompt_for
 from sayso.core.files import write_whole
-from sayso.models.runtime import best_dtype, quietly
 from sayso.models.adapter import FORMAT, RECIPE_FILE, WEIGHTS_FILE
 from sayso.models.hub import LANGUAGE_MODEL, fetch
+from sayso.models.runtime import best_dtype, quietly
 from sayso.training.phrasings import examples
 
 IGNORED = -100  # the label of a token that is not learned
@@ -29,7 +29,7 @@ class Recipe:
     """The defaults are those of the shipped adapter."""
 
     base: str = LANGUAGE_MODEL
-    examples: int = 14_000
+    examples: int = 15_000
     batch: int = 12
     rank: int = 16
     alpha: int = 32

@@ -1,0 +1,93 @@
+"""`sayso eval`."""
+
+import shlex
+from argparse import Namespace
+from importlib.metadata import version
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from sayso.cli.main import INTERRUPTED
+from sayso.cli.output import output, progress
+from sayso.core.errors import BadInput, unknown
+from sayso.envs.meshes import read_mesh
+from sayso.envs.noise import noise_level
+from sayso.envs.tasks import FAMILIES, meshes_in
+from sayso.evaluation.episodes import Episode, Settings
+from sayso.evaluation.suite import run_all, schedule, summarise
+from sayso.models.adapter import find_adapter
+from sayso.models.hub import VISION_MODEL, fetch
+
+_REPEATED = ("episodes", "seed", "noise", "wordings", "agent", "llm", "meshes")
+
+
+def main(options: Namespace) -> int:
+    noise_level(options.noise)
+    adapter = find_adapter(options.llm)
+    meshes = meshes_in(options.meshes) if options.meshes else []
+    for mesh in meshes:
+        read_mesh(mesh)
+    families = _families(options)
+    if options.agent != "idle":
+        for model in (adapter.base, VISION_MODEL):
+            fetch(model)  # once, not in every worker
+    jobs = schedule(families, options.episodes, options.seed)
+    settings = Settings(options.noise, options.wordings, options.agent, options.llm, tuple(meshes))
+    episodes: list[Episode] = []
+    with output(options.json) as out:
+        try:
+            with progress(options.suite, len(jobs)) as meter:
+                for episode in run_all(jobs, settings, options.workers):
+                    episodes.append(episode)
+                    meter.advance(1, f"{sum(not other.success for other in episodes)} failed")
+        except KeyboardInterrupt:  # the rates so far are still worth having
+            if not episodes:
+                raise
+        episodes.sort(key=lambda episode: (families.index(episode.family), episode.seed))
+        chosen = {name: getattr(options, name) for name in _REPEATED if getattr(options, name) is not None}
+        flags = [f"--{name}={value}" for name, value in chosen.items()] + [
+            f"--family={name}" for name in options.family or ()
+        ]
+        out.summary = summarise(episodes) | {
+            "settings": {name: value if isinstance(value, int) else str(value) for name, value in chosen.items()},
+            "version": version("sayso"),
+            "command": shlex.join(["sayso", "eval", options.suite, *flags]),
+        }
+        _show(out.summary, out.console)
+    return 0 if len(episodes) == len(jobs) else INTERRUPTED
+
+
+def _families(options: Namespace) -> list[str]:
+    for name in options.family or ():
+        if name not in FAMILIES:
+            raise BadInput(unknown("family", name, FAMILIES))
+        if name == "meshes" and not options.meshes:
+            raise BadInput("the family 'meshes' needs --meshes DIR")
+    usual = [name for name in FAMILIES if (name == "meshes") == bool(options.meshes)]
+    return list(dict.fromkeys(options.family or usual))
+
+
+def _show(summary: dict[str, Any], console: Console) -> None:
+    table = Table("family", "episodes", "success", "95% interval", "failed at", box=None)
+
+    def row(name: str, count: int, rate: float, interval: list[float], stages: list[str], style: str = "") -> None:
+        where = ", ".join(f"{stage} {stages.count(stage)}" for stage in dict.fromkeys(stages))
+        table.add_row(name, str(count), f"{rate:.1%}", f"{interval[0]:.0%} to {interval[1]:.0%}", where, style=style)
+
+    failures = summary["failures"]
+    for family, rate in summary["families"].items():
+        stages = [failure["stage"] for failure in failures if failure["family"] == family]
+        row(family, summary["family_episodes"][family], rate, summary["family_intervals"][family], stages)
+    row(
+        "all",
+        summary["episodes"],
+        summary["success"],
+        summary["interval"],
+        [failure["stage"] for failure in failures],
+        "bold",
+    )
+    console.print(table)
+    console.print(f"\nSaid done when it was not: {summary['false_claims']:.1%}")
+    console.print(f"{summary['simulated_seconds']:.0f} simulated seconds took {summary['seconds']:.0f} s of a core")
+    console.print(f"To repeat, with sayso {summary['version']}: {summary['command']}")
