@@ -90,7 +90,7 @@ class Carry:
         )
         blockers = tuple(dict.fromkeys(id for ids in crowds for id in ids if id not in fixed))
         crowding = f" between it and the {scene[blockers[0]].name}" if blockers else " round it"
-        return Affordance(0, f"the fingers have no room{crowding}", blockers)
+        return Affordance(0, f"the fingers have no room{crowding}", (thing.id, *blockers))
 
     def _failures(self, thing: Thing, grasp: Grasp) -> int:
         turned = grasp.yaw - thing.yaw

@@ -160,4 +160,5 @@ class Site:
             return rests, np.where(rests < support.top + 0.006, np.where(steady, 1.0, 0.3), 0.0)
         sunk = rests < support.cavity.floor + (support.cavity.rim - support.cavity.floor) / 3
         within = support.cavity.depth_inside(spots) > self._thing.size[1] / 2 + 0.004
-        return rests, np.where(within | (len(spots) < 3), np.where(steady, 1.0, np.where(sunk, 0.92, 0.6)), 0.05)
+        firm = np.where(sunk, 1.0, 0.75 + 0.25 * bearing.mean(axis=1))  # on a heap, the more beneath it the better
+        return rests, np.where(within | (len(spots) < 3), np.where(steady, firm, np.where(sunk, 0.92, 0.5)), 0.05)

@@ -1,5 +1,6 @@
 """The skill of sliding a thing along the table, a stretch at a time."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from sayso.core.skills import Affordance, Outcome, Region, SkillCall
 
 SPEED = 0.1  # m/s
 STRETCH = 0.12  # m: a pushed thing strays, so look again after this much
+SHOVE = 0.07  # m
 RUN_UP = 0.012  # m
 HEIGHT = 0.012  # m: of the tool above the table, so that the thing slides rather than tips
 LANE_MARGIN = 0.006  # m
@@ -43,11 +45,35 @@ class Push:
             if stroke.run:
                 return stroke
             refusal = refusal or stroke
+        if destination.rough and (shove := self._shove(thing, scene)):
+            return shove
         direct = destination.region.best - thing.xy
         blockers = others.touched(underside + spaced(0, 1, 0.05)[:, None, None] * np.append(direct, 0))
         if refusal and (refusal.blockers or not blockers):
             return refusal
         return Affordance(0, f"the {scene[blockers[0]].name} is in the way of a push" if blockers else NO_WAY, blockers)
+
+    def _shove(self, thing: Thing, scene: Scene) -> Affordance | None:
+        """Break up a pack that no finger fits into, by sliding this thing and those ahead of it along its edge."""
+        for yaw in thing.yaw + np.arange(4) * np.pi / 2:
+            way, across = turn(yaw)[:2, :2].T
+            offsets = {other.id: other.xy - thing.xy for other in scene}
+            lane = {
+                id
+                for id, offset in offsets.items()
+                if offset @ way > -0.01 and abs(offset @ across) < 0.7 * thing.size[1]
+            }
+            if (
+                scene.work_area.grown(OVERHANG / 2)
+                .contains(np.array([scene[id].xy + SHOVE * way for id in lane]))
+                .all()
+            ):
+                stroke = self._stroke(
+                    thing, SHOVE * way, Relief(other for other in scene if other.id not in lane), scene, edgewise=True
+                )
+                if stroke.run:
+                    return replace(stroke, probability=0.3)
+        return None
 
     def _shifts(self, thing: Thing, region: Region, underside: Array, others: Relief, scene: Scene) -> list[Array]:
         """Straight, clear pushes that shorten the way left to go round other things; the best first."""
@@ -77,12 +103,17 @@ class Push:
         lanes = spaced(0.3, 1, 0.15)[:, None, None]
         return [shift for shift in ranked if not others.height(underside[:, :2] + lanes * shift).any()]
 
-    def _stroke(self, thing: Thing, shift: Array, others: Relief, scene: Scene) -> Affordance:
+    def _stroke(self, thing: Thing, shift: Array, others: Relief, scene: Scene, edgewise: bool = False) -> Affordance:
+        """`edgewise`, the fingers are shut and go one behind the other, to fit a narrow lane."""
         direction = shift / length(shift)
         bearing = np.arctan2(thing.xy[1], thing.xy[0])
-        yaw = float((np.arctan2(shift[1], shift[0]) - bearing + np.pi / 2) % np.pi - np.pi / 2 + bearing)
+        yaw = float(
+            (np.arctan2(shift[1], shift[0]) + edgewise * np.pi / 2 - bearing + np.pi / 2) % np.pi - np.pi / 2 + bearing
+        )
         # Fingers that are apart touch at two points, which keeps the thing from turning.
-        opening = float(np.clip(thing.reach(turn(np.pi / 2)[:2, :2] @ direction) - 0.025, 0.002, 0.05))
+        opening = float(
+            np.clip(thing.reach(turn(np.pi / 2)[:2, :2] @ direction) - 0.025, 0.002, 0.002 if edgewise else 0.05)
+        )
         shape = hand(self._gripper, opening, yaw)
         backs = np.arange(thing.radius + 0.05, 0, -0.001)
         touching = Relief([thing]).lowest_clear(shape, thing.xy - backs[:, None] * direction) > HEIGHT

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from sayso.brain.goals import Goal, OnTable
 from sayso.brain.grounding import Grounder
-from sayso.brain.halt import Halt, listed
+from sayso.brain.halt import Halt
 from sayso.brain.intents import Intents
 from sayso.brain.language import Step
+from sayso.brain.wording import listed, sentence
 
 LEAST_SAY = 0.25  # a step less likely than this is a guess, and no reason to move
 QUESTIONS = ("count", "find", "describe", "wait")
@@ -96,7 +97,3 @@ def answer(step: Step, grounder: Grounder) -> str:
     if step.things[0].quantity == "the" and step.things[0].filters:
         found = found[:1]
     return sentence(listed([f"the {thing.name} is {grounder.whereabouts(thing)}" for thing in found]))
-
-
-def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:]}."

@@ -16,8 +16,8 @@ FEASIBLE = 0.05
 GOOD_ENOUGH = 0.7  # with an option this likely, and a few to compare it with, the rest go unplanned
 COMPARED = 2
 OTHER_MEANS = {"push": 0.8, "carry": 0.3}  # the share of `say` left to the skill that was not asked for
-MOST_TRIES = {"carry": 6, "push": 14}  # for one thing, in one round
-DEEPEST_CLEARING = 12
+MOST_TRIES = {"carry": 9, "push": 14}  # for one thing, in one round
+DEEPEST_CLEARING = 24  # options weighed in search of a step that enables another
 BERTH = 0.075  # m: from a thing that is set aside to where the hand has work
 
 
@@ -51,9 +51,12 @@ class Chooser:
         """Without `affordances`, each step is planned as if nothing else were on the table, and none is enabled."""
         self._skills, self._confidence, self._affordances = skills, confidence, affordances
         self._tries: Counter[tuple[str, int]] = Counter()
+        self._freeing: Goal | None = None  # for whose sake finished work is being undone
 
     def options(self, goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene) -> list[Option]:
         """What was weighed, with the choice first. If that is not feasible, nothing is."""
+        if self._freeing and (rescue := self._rescue(goals, pending, scene)):
+            return rescue
         unplaced = {goal.thing for goal in pending}
         ready = [goal for goal in pending if not reliance(goal.thing, goals) & unplaced]
         weighed: list[Option] = []
@@ -103,24 +106,36 @@ class Chooser:
     def _enabling(
         self, blocked: list[Option], goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene
     ) -> list[Option]:
-        """Set aside what is in the way, or what is in the way of that."""
+        """Set aside what is in the way, or what is in the way of that: whatever disturbs least."""
         settled = {goal.thing for goal in goals if goal not in pending}
-        queue = [
-            (option, blocker)
-            for option in blocked
-            for blocker in sorted(option.can.blockers, key=lambda id: (id in settled, scene[id].size[0] > 0.1))
-        ]
+        queue = [(option, blocker) for option in blocked for blocker in option.can.blockers]
+        queue.sort(key=lambda pair: (pair[1] in settled, pair[1] != pair[0].call.thing, scene[pair[1]].size[0] > 0.1))
         weighed: list[Option] = []
         for option, blocker in queue:  # it grows as it goes
-            if len(weighed) >= DEEPEST_CLEARING or any(other.feasible for other in weighed):
+            if len(weighed) >= DEEPEST_CLEARING:
                 break
             if all(other.call.thing != blocker for other in weighed):
                 found = self._weigh(
                     option.goal, blocker, _aside(blocker, option.call.thing, pending, scene), scene, enabling=True
                 )
                 weighed += found
+                if any(other.feasible for other in found):
+                    if blocker in settled and not self._freeing:
+                        self._freeing = option.goal
+                    break
                 queue += [(other, id) for other in found for id in other.can.blockers if id != option.goal.thing]
         return weighed
+
+    def _rescue(self, goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene) -> list[Option]:
+        """Get the freed thing into the open before what hemmed it in is built again."""
+        goal, self._freeing = self._freeing, None
+        if goal is None or goal not in pending or not reliance(goal.thing, goals) & {other.thing for other in pending}:
+            return []
+        options = self._weigh(goal, goal.thing, _aside(goal.thing, goal.thing, pending, scene), scene, enabling=True)
+        if not any(option.feasible for option in options):
+            self._freeing = goal
+            options += self._enabling(options, goals, pending, scene)
+        return _ranked(options) if any(option.feasible for option in options) else []
 
 
 def _ranked(options: list[Option]) -> list[Option]:
@@ -136,15 +151,15 @@ def _urgency(goal: Goal, scene: Scene) -> tuple[bool, float, float]:
 def _aside(blocker: int, blocked: int, pending: Sequence[Goal], scene: Scene) -> Destination:
     thing = scene[blocker]
     busy = [scene[id] for id in {blocked, *(id for goal in pending for id in (goal.thing, *goal.anchors))} - {blocker}]
+    if blocker == blocked:  # it needs room all round
+        busy = [other for other in scene if other is not thing]
     clear_of = [(other.xy, other.radius + thing.radius + 0.03) for other in busy]
     clear_of += [
         (goal.region(scene).best, BERTH + thing.radius)
         for goal in pending
         if isinstance(goal, OnTable) and goal.thing != blocker
     ]
+    clear_of.append((thing.xy, 0.0 if scene.holds(blocker) else 0.04))
     return Destination(
-        "out of the way",
-        zones.anywhere(
-            scene.work_area.grown(0.04), thing.xy, [*clear_of, (thing.xy, 0.0 if scene.holds(blocker) else 0.04)]
-        ),
+        "out of the way", zones.anywhere(scene.work_area.grown(0.04), thing.xy, clear_of), rough=blocker != blocked
     )

@@ -54,9 +54,8 @@ class Inside(_Placed):
         container = scene[self.anchors[0]]
         if container.cavity is None or thing.inside != container.id:
             return False
-        perched = (
-            thing.size[0] < 0.7 * container.size[1] and container.cavity.depth_inside(thing.outline).min() < -0.002
-        )
+        on_rim = not thing.on and thing.bottom >= container.cavity.rim
+        perched = on_rim and thing.size[0] < 0.7 * container.size[1]  # a longer thing can only lie across it
         return bool(self._region(container).depth(thing.xy) > 0) and not perched
 
     def _region(self, container: Thing) -> Region:

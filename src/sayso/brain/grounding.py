@@ -7,9 +7,11 @@ import numpy as np
 
 from sayso.brain import zones
 from sayso.brain.colour_words import colour_fit
-from sayso.brain.halt import Halt, listed
+from sayso.brain.halt import Halt
 from sayso.brain.language import ANYTHING, Clause, Selector, Step
+from sayso.brain.wording import listed, tallied
 from sayso.core import colours
+from sayso.core.english import plural
 from sayso.core.geometry import Array, length
 from sayso.core.scene import Recogniser, Scene, Thing, depth_inside
 
@@ -59,12 +61,18 @@ class Grounder:
         for selector in selectors_in(steps):
             if selector.noun != ANYTHING and self._things:
                 scores = self.scores(selector)
-                if scores.max() < SURE or np.any((scores > PLAUSIBLE) & (scores < SURE)):
+                several = (
+                    selector.quantity == "the" and not selector.filters and np.sum(scores > RIVAL * scores.max()) > 1
+                )
+                least = 0.01 if selector.quantity == "all" else PLAUSIBLE
+                if several or scores.max() < SURE or np.any((scores > least) & (scores < SURE)):
                     pairs = zip(self._things, scores.tolist(), strict=True)
-                    doubtful.update(
-                        (thing, score) for thing, score in pairs if score > 0.01 * scores.max() and score > 1e-4
-                    )
-        worth = [thing for thing in doubtful if not (thing.simple and thing.cube) and not self.scene.holds(thing.id)]
+                    doubtful.update(pair for pair in pairs if pair[1] > max(0.01 * scores.max(), 1e-4))
+        worth = [
+            thing
+            for thing in doubtful
+            if not (thing.simple and (thing.cube or doubtful[thing] > SURE)) and not self.scene.holds(thing.id)
+        ]
         return sorted(worth, key=lambda thing: -doubtful[thing])
 
     def matches(self, selector: Selector, moved: Thing | None = None) -> list[Thing]:
@@ -88,7 +96,7 @@ class Grounder:
         if len(things) < count:
             raise Halt(
                 "failed",
-                f"You asked for {count} of the {selector.phrase} kind, and I can see only {len(things)}.",
+                f"You asked for {count} {plural(selector.phrase)}, and I can see only {len(things)}.",
                 "ground",
             )
         if not ranked:  # any will do: those not spoken for, and then the easiest
@@ -209,11 +217,7 @@ class Grounder:
         return f"I can't see any {selector.phrase}. {self.inventory()}"
 
     def inventory(self) -> str:
-        names = [thing.name for thing in self._things]
-        counted = [
-            name if names.count(name) == 1 else f"{name} (×{names.count(name)})" for name in dict.fromkeys(names)
-        ]
-        return f"I can see: {listed(counted)}." if names else "The table is empty."
+        return f"I can see {tallied(thing.name for thing in self._things)}." if self._things else "The table is empty."
 
     def _tell_apart(self, things: list[Thing]) -> str:
         names = [thing.name for thing in things]

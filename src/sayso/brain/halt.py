@@ -7,7 +7,3 @@ class Halt(Exception):
     def __init__(self, status: Status, reply: str, stage: Stage) -> None:
         super().__init__(reply)
         self.result = Result(status, reply, stage)
-
-
-def listed(names: list[str], last: str = "and") -> str:
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)

@@ -10,8 +10,9 @@ from scipy.optimize import linear_sum_assignment
 from sayso.brain import rows, zones
 from sayso.brain.goals import Goal, Inside, OnTable, OnTop
 from sayso.brain.grounding import Grounder, same_colour
-from sayso.brain.halt import Halt, listed
+from sayso.brain.halt import Halt
 from sayso.brain.language import ANYTHING, Clause, Selector, Step
+from sayso.brain.wording import tallied
 from sayso.core.geometry import Array, length
 from sayso.core.scene import Scene, Thing, depth_inside
 from sayso.core.skills import Region
@@ -37,7 +38,7 @@ class Intents:
             if len(things) > 1:
                 raise Halt(
                     "asked",
-                    f"I can hold one thing at a time: {listed([f'the {thing.name}' for thing in things], 'or')}?",
+                    f"I can hold one thing at a time: {tallied((thing.name for thing in things), 'or')}?",
                     "ground",
                 )
             goals = [Goal(thing=things[0].id, step=step)]
@@ -228,7 +229,7 @@ class Intents:
         if selector.quantity == "different" and len(anchors) < len(things):
             raise Halt(
                 "failed",
-                f"I can see only {len(anchors)} of the {selector.phrase} kind, for {len(things)} things.",
+                f"I can see only {tallied(anchor.name for anchor in anchors)}, for {len(things)} things.",
                 "ground",
             )
         costs = np.array(
@@ -249,10 +250,8 @@ class Intents:
             for row, column in zip(*linear_sum_assignment(offers), strict=True)
             if offers[row, column] < 1e3
         ]
-        if unpaired := [
-            f"the {thing.name}" for thing, options in zip(things, allowed, strict=True) if not options.any()
-        ]:
-            remark = f"I can't see a {selector.quantity} {selector.phrase} for {listed(unpaired, 'or')}"
+        if unpaired := [thing.name for thing, options in zip(things, allowed, strict=True) if not options.any()]:
+            remark = f"I can't see a {selector.quantity} {selector.phrase} for {tallied(unpaired, 'or')}"
             if not pairs:
                 raise Halt("failed", f"{remark}.", "ground")
             self.remarks.append(f"{remark}, so I left that alone.")

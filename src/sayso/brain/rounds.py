@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from sayso.brain.agenda import sentence
 from sayso.brain.choice import Chooser, Option
 from sayso.brain.goals import Goal, OnTable, Undisturbed
-from sayso.brain.halt import Halt, listed
+from sayso.brain.halt import Halt
+from sayso.brain.wording import listed, sentence, tallied
 from sayso.core.scene import Scene
 from sayso.core.skills import Outcome
 
@@ -44,7 +44,7 @@ class Round:
         reasons = [
             f"I can't {option.words}: {option.can.reason or 'it is too unlikely to work'}." for option in options
         ]
-        reply = " ".join(reasons[:3]) or "Those goals contradict one another."
+        reply = " ".join(reasons[:2]) or "Those goals contradict one another."
         return Halt("failed", reply + self._trouble, "do" if self._trouble else "can")
 
     def tried(self, option: Option, outcome: Outcome, before: Scene) -> None:
@@ -58,12 +58,14 @@ class Round:
     def account(self, scene: Scene) -> str:
         """What the last look showed, and what had to be moved for it."""
         settled = {goal.thing for goal in (*self._goals, *self._bystanders) if goal.met(scene)}
-        moved = [f"the {self._name(id, scene)}" for id in dict.fromkeys(self._set_aside) if id not in settled]
-        aside = f" I had to move {listed(moved)} out of the way." if moved else ""
+        moved = [self._name(id, scene) for id in dict.fromkeys(self._set_aside) if id not in settled]
+        aside = f" I had to move {tallied(moved)} out of the way." if moved else ""
         endings: dict[str, list[str]] = {}
         for goal in self._goals:
-            endings.setdefault(goal.words, []).append(f"the {self._names[goal.thing]}")
-        states = [f"{listed(things)} {'are' if len(things) > 1 else 'is'} {words}" for words, things in endings.items()]
+            endings.setdefault(goal.words, []).append(self._names[goal.thing])
+        states = [
+            f"{tallied(things)} {'are' if len(things) > 1 else 'is'} {words}" for words, things in endings.items()
+        ]
         return sentence(listed(states)) + aside
 
     def _name(self, id: int, scene: Scene) -> str:

@@ -23,6 +23,7 @@ class Destination:
     region: Region
     support: int | None = None  # the thing to put it in or on; None is the table
     company: int = 0  # how many more things must fit there afterwards
+    rough: bool = False  # anywhere else will do, and its neighbours may go with it
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Affordance:
 
     probability: float
     reason: str = ""
-    blockers: tuple[int, ...] = ()  # things whose removal would help
+    blockers: tuple[int, ...] = ()  # things whose removal would help: the thing itself, if it is hemmed in
     run: Callable[[], Outcome] | None = None
 
 

@@ -17,7 +17,7 @@ SEEDS_APART = 1_000_000  # episodes of one run's seed never meet those of anothe
 
 def schedule(families: Sequence[str], episodes: int, seed: int) -> list[tuple[str, int]]:
     """Each episode's family and seed."""
-    return [(families[index % len(families)], seed * SEEDS_APART + index // len(families)) for index in range(episodes)]
+    return [(families[index % len(families)], seed * SEEDS_APART + index) for index in range(episodes)]
 
 
 def run_all(jobs: Sequence[tuple[str, int]], settings: Settings, workers: int) -> Iterator[Episode]:

@@ -65,7 +65,7 @@ def _peel(points: Array) -> list[Array]:
         return []
     local = (points[:, :2] - (x, y)) @ turn(np.radians(degrees))[:2, :2]
     within = np.flatnonzero(
-        (np.abs(local) < np.array(size) / 2 + 0.003).all(axis=1) & (points[:, 2] > top - side + 0.004)
+        (np.abs(local) < np.array(size) / 2 + 0.003).all(axis=1) & (points[:, 2] > top - side + 0.0015)
     )
     cells = ((local[within] / size + 0.5) * counts).clip(0, counts - 1).astype(int)
     return [within[group] for group in by_label(cells.sum(axis=1))]

@@ -58,7 +58,7 @@ class Eyes:
                 shift = disagreement(self.views[0], thing.points, view, cloud.points)
                 self._tracker.refine(thing.id, replace(cloud, points=cloud.points + shift))
                 self.namer.study(self.scene[thing.id], view.shifted(shift), self.scene)
-        self._rename()
+        self._rename(thing.id)
         return self.scene
 
     def account(self) -> dict[str, Any]:
@@ -109,8 +109,8 @@ class Eyes:
             own |= np.linalg.norm(as_grasped - thing.centre, axis=1) < np.hypot(thing.radius, thing.height / 2) + 0.04
         return own
 
-    def _rename(self) -> None:
+    def _rename(self, studied: int | None = None) -> None:
+        """A name, once given, changes only after a closer look."""
         things = self._tracker.things
-        things.update(
-            {id: replace(thing, noun=self.namer.noun(thing, list(things.values()))) for id, thing in things.items()}
-        )
+        for thing in [thing for thing in things.values() if thing.noun == Thing.noun or thing.id == studied]:
+            things[thing.id] = replace(thing, noun=self.namer.noun(thing, list(things.values())))

@@ -18,6 +18,7 @@ from sayso.perception.measures import measure, related, remeasured
 from sayso.perception.proposals import Proposal
 
 IN_PLACE = 0.006  # m: points this near to where a thing was expected are that thing's
+SLIVER = 600  # points: a sighting with fewer may be only the seam between two things
 NO_MATCH = 2.2  # the cost above which a proposal is something new
 
 
@@ -49,6 +50,7 @@ class Tracker:
 
     def update(self, proposals: Sequence[Proposal], views: Sequence[View]) -> None:
         sightings = [measure(proposal, 0) for proposal in _reconciled(proposals, self.things)]
+        sightings = [new for new in sightings if len(new.points) > SLIVER or not _part_of_others(new, sightings)]
         known = [*self.things.values(), *self._lost.values()]
         costs = np.array([[_cost(old, new) for new in sightings] for old in known]).reshape(len(known), len(sightings))
         pairs = zip(*linear_sum_assignment(np.minimum(costs, NO_MATCH)), strict=True)
@@ -59,7 +61,7 @@ class Tracker:
             thing = _merged(old, new) if old else replace(new, id=next(self._ids))
             things[thing.id] = thing
         for old in self.things.values():
-            if old.id not in things and not _seen_through(old, views):
+            if old.id not in things and not _seen_through(old, views) and not _part_of_others(old, sightings):
                 things[old.id] = old  # hidden
         self._lost = {old.id: old for old in known if old.id not in things}
         self.things = related(things)
@@ -86,8 +88,20 @@ def _merged(old: Thing, new: Thing) -> Thing:
 
 
 def _share_near(points: Array, others: Array, within: float) -> float:
-    tree = KDTree(thinned(others, 3000))
+    tree = KDTree(thinned(others, 6000))
     return float(np.mean(tree.query(thinned(points, 150), distance_upper_bound=within)[0] < np.inf))
+
+
+def _part_of_others(thing: Thing, sightings: Sequence[Thing]) -> bool:
+    """Whether better seen things already account for its surface."""
+    others = [
+        other.points
+        for other in sightings
+        if other is not thing
+        and len(other.points) > SLIVER
+        and length(other.xy - thing.xy) < other.radius + thing.radius
+    ]
+    return bool(others) and _share_near(thing.points, np.concatenate(others), IN_PLACE) > 0.8
 
 
 def _seen_through(thing: Thing, views: Sequence[View]) -> bool:

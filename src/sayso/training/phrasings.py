@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 
+from sayso.core.english import plural
+
 _DATA = files("sayso.training") / "data"
 _WORDS = tomllib.loads((_DATA / "words.toml").read_text(encoding="utf-8"))
 _SLOT = re.compile(r"\{([A-Za-z]+)(\d?)\}")
@@ -58,13 +60,6 @@ def _split(line: str) -> Pair:
     return request.strip(), plan.strip()
 
 
-def _plural(noun: str) -> str:
-    head, of, rest = noun.partition(" of ")
-    if head.endswith("y") and head[-2] not in "aeiou":
-        return f"{head[:-1]}ies{of}{rest}"
-    return f"{head}{'es' if head.endswith(('s', 'x', 'sh', 'ch')) else 's'}{of}{rest}"
-
-
 class _Filler:
     """Gives each slot of one example its value. Slots that differ by a digit get different values."""
 
@@ -81,7 +76,7 @@ class _Filler:
     def _value(self, kind: str, key: str) -> Pair:
         if kind in _PLURALS:
             noun = self._value(_PLURALS[kind], key)[1]
-            return _plural(noun), noun
+            return plural(noun), noun
         if kind in ("block", "bowl") and not key.isdigit():
             key = "1"  # a speaker keeps to one word for them
         if (kind, key) not in self._values:
