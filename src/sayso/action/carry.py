@@ -68,7 +68,8 @@ class Carry:
         """A few unlike grasps that have room, the best first; or why there is none."""
         alone = grasps.holds(thing, self._gripper)
         if not alone and thing.size[1] > self._gripper.max_opening - 0.01:
-            widths = f"{100 * thing.size[1]:.0f} cm across, and the gripper opens to {100 * self._gripper.max_opening:.0f} cm"
+            across, most = 100 * thing.size[1], 100 * self._gripper.max_opening
+            widths = f"{across:.0f} cm across, and the gripper opens to {most:.0f} cm"
             return Affordance(0, f"it is too wide to grasp: {widths}")
         if not alone:
             return Affordance(0, "it offers the fingers nothing to hold")

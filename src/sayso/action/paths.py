@@ -61,7 +61,7 @@ class Paths:
     def over(
         self, start: Array, goal: Waypoint | Array, obstacles: Relief, opening: float, load: Array | None = None
     ) -> Array | None:
-        """A motion to a waypoint or to joint angles; None if none is clear. `load` is held points, in the tool's frame."""
+        """A motion to a waypoint or to joint angles, if one is clear. `load` is held points, in the tool's frame."""
         here, there = self.where(start), goal if isinstance(goal, Waypoint) else self.where(goal)
         hang = self._body.spec.gripper.tip_depth if load is None else max(float(load[:, 2].max()), 0.0)
         track = np.array([point.position[:2] for point, _ in self._line(here, there, 0.02, 1.0)])

@@ -30,9 +30,8 @@ def footprint(thing: Thing) -> Array:
     """Points that cover its underside, from its centre."""
     outline = thing.outline - thing.xy
     step = max(0.004, thing.size[0] / 24)
-    cells = grid(
-        *(spaced(low, high, step) for low, high in zip(outline.min(axis=0), outline.max(axis=0), strict=True)), 0
-    )
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    cells = grid(spaced(low[0], high[0], step), spaced(low[1], high[1], step), 0)
     if thing.cube or thing.cavity:
         edge = [np.linspace(a, b, 8) for a, b in zip(outline, np.roll(outline, -1, axis=0), strict=True)]
         rim = np.concatenate(edge) if len(outline) < 8 else outline
@@ -148,7 +147,7 @@ class Site:
             widened = underside[:, :2] * (
                 1 + ELBOW_ROOM[1] / np.maximum(np.linalg.norm(underside, axis=1, keepdims=True), 0.01)
             )
-            return np.zeros(len(spots)), 1.0 * ~self._relief.height(spots[:, None] + widened).any(axis=1)
+            return np.zeros(len(spots)), np.where(self._relief.height(spots[:, None] + widened).any(axis=1), 0.0, 1.0)
         heights = self._relief.height(spots[:, None] + underside[:, :2])
         rests = heights.max(axis=1)
         bearing = heights > rests[:, None] - 0.005

@@ -35,13 +35,14 @@ def vet(steps: Sequence[Step]) -> None:
 
 
 def draw_up(steps: Sequence[Step], grounder: Grounder) -> Agenda:
-    intents = Intents(grounder)
-    agenda = Agenda(remarks=intents.remarks)
+    agenda = Agenda()
     for step in steps:
         if step.verb in QUESTIONS:
             agenda.questions.append(step)
             continue
-        goals = intents.goals(step)
+        intents = Intents(step, grounder)
+        goals = intents.goals()
+        agenda.remarks += intents.remarks
         current = agenda.rounds[-1] if agenda.rounds else []
         kept = [old for old in current if not _undone_by(old, goals, current)]
         if current and len(kept) == len(current):

@@ -5,6 +5,7 @@ from PIL import ImageColor
 
 from sayso.core import colours
 from sayso.core.geometry import Array
+from sayso.core.scene import Thing
 
 _GROUPS = {
     "gray": ("grey",),
@@ -30,3 +31,7 @@ def colour_fit(words: str, rgb: Array) -> float | None:
     shade = np.array(ImageColor.getrgb(shades[0])) / 255
     kin = float(np.sqrt(naming * colours.naming(shade)).sum())
     return max(fit, kin) * (0.4 + 0.6 * float(np.exp(-((colours.difference(shade, rgb) / 0.25) ** 2))))
+
+
+def same_colour(a: Thing, b: Thing) -> float:
+    return float(np.sqrt(colours.naming(a.colour) * colours.naming(b.colour)).sum())

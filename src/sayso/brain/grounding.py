@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from sayso.brain import zones
-from sayso.brain.colour_words import colour_fit
+from sayso.brain.colour_words import colour_fit, same_colour
 from sayso.brain.halt import Halt
 from sayso.brain.language import ANYTHING, Clause, Selector, Step
 from sayso.brain.wording import listed, tallied
-from sayso.core import colours
 from sayso.core.english import plural
 from sayso.core.geometry import Array, length
 from sayso.core.scene import Recogniser, Scene, Thing, depth_inside
@@ -19,10 +18,6 @@ PLAUSIBLE = 0.2  # below this a thing is not what was asked for
 RIVAL = 0.5  # a thing that scores this share of the best one's score is meant as much
 SURE = 0.9  # below this, a closer look is worth its time
 BESIDE = 0.08  # m: between two things' edges
-
-
-def same_colour(a: Thing, b: Thing) -> float:
-    return float(np.sqrt(colours.naming(a.colour) * colours.naming(b.colour)).sum())
 
 
 def gap(a: Thing, b: Thing) -> float:
@@ -122,20 +117,18 @@ class Grounder:
         """The things that fit, and whether a filter has put them in order."""
         if selector.quantity == "it":
             return self.it, False
-        scored = [
-            pair
-            for pair in zip(self._things, self.scores(selector).tolist(), strict=True)
-            if pair[0].id not in excluded
-        ]
-        least = max(PLAUSIBLE, RIVAL * max((score for _, score in scored), default=0.0))
-        self.confidence.update((thing.id, score) for thing, score in scored if score >= least)
-        things, ranked = [thing for thing, score in scored if score >= least], False
+        counted = any(clause.kind == "from" and clause.amount != 1 for clause in selector.filters)
+        pairs = zip(self._things, self.scores(selector).tolist(), strict=True)
+        scored = {thing: score for thing, score in pairs if counted or thing.id not in excluded}  # "second" counts all
+        least = max(PLAUSIBLE, RIVAL * max(scored.values(), default=0.0))
+        things, ranked = [thing for thing in scored if scored[thing] >= least], False
+        self.confidence.update((thing.id, scored[thing]) for thing in things)
         for clause in sorted(selector.filters, key=lambda clause: clause.kind in _ORDERINGS):
             things = self._filter(clause, things, moved)
             ranked = (
                 ranked or clause.kind in _ORDERINGS or clause.kind in ("at", "beside", "under", *zones.RELATIVE_WAYS)
             )
-        return things, ranked
+        return [thing for thing in things if thing.id not in excluded], ranked
 
     def _filter(self, clause: Clause, things: list[Thing], moved: Thing | None) -> list[Thing]:
         match clause.kind:
@@ -187,7 +180,7 @@ class Grounder:
         return sorted(kept, key=lambda thing: min(length(thing.centre - anchor.centre) for anchor in anchors))
 
     def _spared(self, selector: Selector, among: list[Thing], moved: Thing | None) -> list[Thing]:
-        """What an exception leaves alone. One that is not there spares nothing, and a doubtful one spares every match."""
+        """What an exception leaves alone: nothing if it is not there, and every match if it is ambiguous."""
         things, ranked = self._narrow(selector, moved, {thing.id for thing in self._things if thing not in among})
         if isinstance(selector.quantity, int):
             return things[: selector.quantity]

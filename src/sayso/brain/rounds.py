@@ -22,10 +22,13 @@ class Round:
         self._names, self._chooser, self._checking = names, chooser, checking
         self._assumed: set[Goal] = set()
         self._set_aside: list[int] = []
+        self._was_clearing = False
         self._trouble = ""
 
     def options(self, scene: Scene) -> list[Option] | None:
         """What might be done next, the choice first; None if the scene shows that nothing is left to do."""
+        if self._was_clearing:  # whatever went along with the thing that was set aside was in the way too
+            self._set_aside += [goal.thing for goal in self._bystanders if not goal.met(scene)]
         if pending := [goal for goal in self._goals if goal not in self._assumed and not goal.met(scene)]:
             for id in (id for goal in pending for id in (goal.thing, *goal.anchors)):
                 self._must_see(id, scene)
@@ -50,6 +53,7 @@ class Round:
     def tried(self, option: Option, outcome: Outcome, before: Scene) -> None:
         self._chooser.tried(option)
         self._trouble = "" if outcome.ok else f" On my last try {outcome.reason}."
+        self._was_clearing = option.enabling
         if option.enabling:
             self._set_aside.append(option.call.thing)
         elif not self._checking and option.call.skill != "push":

@@ -37,6 +37,11 @@ def zone_of(xy: Array, area: Area) -> str:
     )
 
 
+def by_distance(edge: str, spot: Array, area: Area) -> list[str]:
+    """The corners, or the sides, with the nearest first. A side is measured square on."""
+    return sorted(EDGES[edge], key=lambda zone: float(np.linalg.norm((point(zone, area) - spot) * outward(zone))))
+
+
 def disc(centre: Array, radius: float, best: Array | None = None) -> Region:
     best = centre if best is None else best
     extent = radius + float(np.linalg.norm(best - centre))

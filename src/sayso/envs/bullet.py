@@ -2,6 +2,7 @@
 
 import os
 import sys
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -36,6 +37,7 @@ class Bullet:
         if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
             raise BadInput("PyBullet's window needs a display, and DISPLAY is not set")
         self._client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
+        self._disconnect = weakref.finalize(self, pybullet.disconnect, self._client)
         self.setGravity(0, 0, -9.81)
         self.setPhysicsEngineParameter(
             fixedTimeStep=1 / PHYSICS_RATE,
@@ -47,7 +49,16 @@ class Bullet:
             self.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, 0)
             self.resetDebugVisualizerCamera(1.2, -55, -40, (0.45, 0, 0.1))
 
+    def close(self) -> None:
+        """PyBullet gives this client's number to the next one, so nothing bound to it may be used again."""
+        if self._disconnect.alive and not self.isConnected():  # its window was shut
+            self._disconnect.detach()
+        self._disconnect()
+        self.__dict__ = {"_disconnect": self._disconnect}
+
     def __getattr__(self, name: str) -> Any:
+        if not self._disconnect.alive:
+            raise RuntimeError("this simulation is closed")
         member = getattr(pybullet, name)
         bound = partial(member, physicsClientId=self._client) if callable(member) else member
         setattr(self, name, bound)

@@ -46,7 +46,7 @@ def _box(size: Sequence[float], colour: Colour) -> Part:
     return _solid(trimesh.creation.box(size), colour)
 
 
-def _blob(radii: Sequence[float], colour: Colour) -> Part:
+def _blob(radii: Sequence[float] | Array, colour: Colour) -> Part:
     return _solid(trimesh.creation.icosphere(2).apply_scale(radii), colour)
 
 
@@ -142,7 +142,7 @@ def _screwdriver() -> list[Part]:
 
 
 def _pencil() -> list[Part]:
-    stretches = [
+    stretches: list[tuple[Profile, Colour]] = [
         ([(0.65, 2), (0.65, 12)], (0.96, 0.74, 0.1)),
         ([(0.6, 0), (0.6, 1.1)], (0.93, 0.5, 0.55)),
         ([(0.65, 1.1), (0.65, 2)], STEEL),
@@ -174,8 +174,8 @@ def _doughnut() -> list[Part]:
     ring = _arc(2.2, 0, 360, 21)
     rng = np.random.default_rng(0)
     sprinkles = [
-        _box(rng.permutation((0.55, 0.18)).tolist() + [0.2], rng.uniform(0.2, 1, 3).tolist()).moved(*spot[:2], 1.5)
-        for spot in _arc(1, 0, 340, 18) * rng.uniform(1.7, 2.7, (18, 1))
+        _box([*rng.permutation((0.55, 0.18)), 0.2], rng.uniform(0.2, 1, 3).tolist()).moved(x, y, 1.5)
+        for x, y, _ in _arc(1, 0, 340, 18) * rng.uniform(1.7, 2.7, (18, 1))
     ]
     icing = _tube(ring, [1.15] * 21, (0.95, 0.5, 0.68)).moved(z=0.35)
     return [icing, _tube(ring, [1.3] * 21, (0.82, 0.58, 0.3)), *(sprinkle.as_paint() for sprinkle in sprinkles)]

@@ -4,7 +4,6 @@ import colorsys
 import os
 import time
 from collections.abc import Callable
-from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -38,15 +37,14 @@ class Simulation:
         meddle_after: int = 1,
     ) -> None:
         """Under `harsh` noise, a placed thing is moved away after the robot's release number `meddle_after`."""
-        if not isinstance(seed, Integral) or seed < 0:
+        if not isinstance(seed, int | np.integer) or seed < 0:
             raise BadInput(f"the seed must be a whole number, 0 or more, not {seed!r}")
         level = noise_level(noise)
         self.world = world if isinstance(world, World) else load_world(world, seed)
-        looks, sensors, luck = (np.random.default_rng([seed, stream]) for stream in (1, 2, 3))
+        looks, sensors, luck = np.random.default_rng(seed).spawn(3)
         self._light = cameras.Light.random(looks) if level.varied_light else cameras.Light()
         wood = looks.uniform((0.04, 0.05, 0.4), (0.14, 0.45, 0.85)) if level.varied_light else (0.09, 0.25, 0.75)
         self._bullet = Bullet(gui)
-        self._open = True
         self._watchers: list[Callable[[], None]] = [self._keep_pace] if gui else []
         self._due = 0.0
         self._panda = SimulatedPanda(self._bullet, level, self._light, sensors, self._tick)
@@ -101,9 +99,7 @@ class Simulation:
         self._watchers.append(watcher)
 
     def close(self) -> None:
-        if self._open:
-            self._open = False
-            self._bullet.disconnect()
+        self._bullet.close()
 
     def __enter__(self) -> Self:
         return self

@@ -52,9 +52,9 @@ class _Draw:
         self.rng, self._split, self.meshes = rng, split, meshes
 
     def lay(self, blocks: tuple[int, int] = (3, 4), bowls: tuple[int, int] = (1, 3), matched: bool = False) -> None:
-        count = self.rng.integers(blocks[0], blocks[1] + 1)
+        count = int(self.rng.integers(blocks[0], blocks[1] + 1))
         self.colours = some(self.rng, COLOURS, count)
-        rims = self.colours if matched else some(self.rng, COLOURS, self.rng.integers(bowls[0], bowls[1] + 1))
+        rims = self.colours if matched else some(self.rng, COLOURS, int(self.rng.integers(bowls[0], bowls[1] + 1)))
         self.spread(painted("block", self.colours) + painted("bowl", rims))
         self.blocks, self.bowls = [f"{colour} block" for colour in self.colours], [f"{colour} bowl" for colour in rims]
         self.slots = dict(zip("abc", self.colours, strict=False)) | ({"bowl": rims[0]} if rims else {})
@@ -64,7 +64,7 @@ class _Draw:
         self.start = {item.id: np.array([*item.position, 0.02]) for item in self.world.objects}
 
     def pick(self, options: Sequence[Any]) -> Any:
-        return options[self.rng.integers(len(options))]
+        return options[int(self.rng.integers(len(options)))]
 
     def zone(self) -> str:
         """A corner or side that no bystander stands in."""

@@ -42,7 +42,8 @@ class BodyModel:
         pending = [
             _Joint(
                 joint.attrib["name"],
-                *(joint.findall(end)[0].attrib["link"] for end in ("parent", "child")),
+                parent=joint.findall("parent")[0].attrib["link"],
+                child=joint.findall("child")[0].attrib["link"],
                 T_parent_joint=_origin(joint),
                 axis=_numbers(joint.find("axis"), "xyz", "1 0 0"),
             )

@@ -22,8 +22,9 @@ def fetch(name: str) -> Path:
             try:
                 path = hf_hub_download(name, file)
             except Exception as error:  # the hub, its HTTP client and the disk share no exception
+                cause = error.__cause__ or error
                 raise BadInput(
                     f"could not download the model {name} from huggingface.co. The first run needs a network "
-                    f"connection; later runs work offline. ({type(error.__cause__ or error).__name__}: {error.__cause__ or error})"
+                    f"connection; later runs work offline. ({type(cause).__name__}: {cause})"
                 ) from error
     return Path(str(path)).parent

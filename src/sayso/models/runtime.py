@@ -9,7 +9,8 @@ from transformers.utils import logging
 
 def best_dtype() -> torch.dtype:
     """bfloat16 where the CPU has instructions for it; elsewhere it is slower than float32."""
-    fast = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    features = torch.cpu.get_capabilities()
+    fast = features.get("avx512_bf16") or features.get("amx_bf16")
     return torch.bfloat16 if fast else torch.float32
 
 

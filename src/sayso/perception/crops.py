@@ -82,9 +82,8 @@ def sketch(thing: Thing, size: int) -> Array:
     picture = np.full((size, size, 3), BACKDROP, np.uint8)
 
     def flat(ring: Array, z: float) -> Array:
-        return np.rint(size / 2 - scale * np.column_stack([ring[:, 1], 0.7 * (ring[:, 0] + z - height / 2)])).astype(
-            np.int32
-        )
+        offsets = np.column_stack([ring[:, 1], 0.7 * (ring[:, 0] + z - height / 2)])
+        return np.array(size / 2 + 0.5 - scale * offsets, np.int32)
 
     def fill(corners: Array, light: float) -> None:
         cv2.fillConvexPoly(picture, corners, (255 * light * thing.colour).tolist(), cv2.LINE_AA)

@@ -53,8 +53,8 @@ def _rectangle(xy: Array, trim: float) -> tuple[float, Array, Array]:
 
 
 def _palette(cloud: Cloud) -> tuple[tuple[Array, float], ...]:
-    known = cloud.normals.any(axis=1)
-    cloud = cloud[known] if known.sum() > 30 else cloud
+    known = np.flatnonzero(cloud.normals.any(axis=1))
+    cloud = cloud[known] if len(known) > 30 else cloud
     albedo = cloud.colours / (SIDE_LIGHT + (TOP_LIGHT - SIDE_LIGHT) * cloud.normals[:, 2:].clip(0, 1))
     groups = paints(cloud, max(1, len(cloud) // 6), most=3) or [np.arange(len(cloud))]
     colours = [albedo[group].mean(axis=0) for group in groups]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
 import av
 
@@ -18,7 +17,7 @@ class Film:
         self._clock, self._camera, self._frames = clock, camera, 0
         self._file = av.open(str(path), "w", options={"cluster_time_limit": "1000", "flush_packets": "1"})
         options = {"deadline": "realtime", "cpu-used": "7", "crf": "26", "b": "0", "lag-in-frames": "0"}
-        self._stream = cast(av.VideoStream, self._file.add_stream("libvpx-vp9", rate=RATE, options=options))
+        self._stream = self._file.add_stream("libvpx-vp9", rate=RATE, options=options)
         self._stream.height, self._stream.width = camera().shape[:2]
         self.tick()
 

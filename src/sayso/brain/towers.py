@@ -1,0 +1,34 @@
+"""The order of the things in a tower."""
+
+from sayso.brain.language import Selector
+from sayso.core.geometry import length
+from sayso.core.scene import Scene, Thing
+
+
+def bottom_up(manner: str | None, chosen: list[tuple[Selector, list[Thing]]], scene: Scene) -> list[Thing]:
+    """In the order asked for, and where that leaves a choice, in the order that is least work."""
+    levels: dict[int, list[Thing]] = {}
+    for index, (selector, things) in enumerate(chosen):
+        marks = {clause.kind for clause in selector.filters}
+        spoken = {"upward": index, "downward": -index}.get(str(manner), 0)
+        levels.setdefault(spoken + 100 * (("top" in marks) - ("bottom" in marks)), []).extend(things)
+    return [thing for level in sorted(levels) for thing in _easiest(levels[level], scene)]
+
+
+def _easiest(things: list[Thing], scene: Scene) -> list[Thing]:
+    """Keep the tallest tower that there is, or start on a broad, free and central thing."""
+
+    def column(thing: Thing) -> list[Thing]:
+        above = [other for other in scene.resting_on(thing.id) if other in things]
+        return [thing, *(column(above[0]) if above else [])]
+
+    def narrowness(thing: Thing) -> float:
+        return -round(thing.size[1] / 0.02)
+
+    def as_base(thing: Thing) -> tuple[float, ...]:
+        off_centre = length(thing.xy - scene.work_area.centre)
+        return bool(thing.on), -len(column(thing)), narrowness(thing), thing.inside is not None, off_centre
+
+    start = column(min(things, key=as_base))
+    rest = [thing for thing in things if thing not in start]
+    return start + sorted(rest, key=lambda thing: (narrowness(thing), -round(thing.top, 2), length(thing.xy)))
