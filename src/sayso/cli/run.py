@@ -12,6 +12,7 @@ from sayso.core.events import Listener
 from sayso.core.requests import checked
 from sayso.envs.simulation import Simulation
 from sayso.models.adapter import find_adapter
+from sayso.models.hub import VISION_MODEL, fetch
 from sayso.report.record import VIDEO, Recorder, check_writable
 
 EXIT_STATUS = {"done": 0, "failed": 1, "asked": 3, "refused": 4}
@@ -19,10 +20,12 @@ EXIT_STATUS = {"done": 0, "failed": 1, "asked": 3, "refused": 4}
 
 def main(options: Namespace) -> int:
     request = checked(options.request)
-    find_adapter(options.llm)
+    adapter = find_adapter(options.llm)
     with output(options.json) as out, Simulation(options.world, options.seed, options.noise, gui=options.gui) as sim:
         if options.out:
             check_writable(options.out)
+        for model in (adapter.base, VISION_MODEL):
+            fetch(model)
         from sayso.agent import Agent  # torch is slow to import, so every input is checked first
 
         with out.console.status("loading the models"):

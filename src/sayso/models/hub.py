@@ -13,13 +13,14 @@ _EXTRA_FILES = {VISION_MODEL: ["spiece.model"]}
 
 def fetch(name: str) -> Path:
     """A hub model's folder. The first use downloads it, with a progress bar; later uses need no network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     for file in _FILES + _EXTRA_FILES.get(name, []):
         if not isinstance(path := try_to_load_from_cache(name, file), str):
-            if file == _FILES[0]:
-                print(f"Downloading {name}, once only.", file=sys.stderr)
             try:
+                size = get_hf_file_metadata(hf_hub_url(name, file)).size or 0  # fails at once; a download would retry
+                if size > 10**7:
+                    print(f"Downloading {name} ({size / 10**6:.0f} MB), once only.", file=sys.stderr)
                 path = hf_hub_download(name, file)
             except Exception as error:  # the hub, its HTTP client and the disk share no exception
                 cause = error.__cause__ or error

@@ -5,7 +5,7 @@ import numpy as np
 
 from sayso.core.geometry import Array, thinned, turn
 from sayso.perception.clouds import Cloud
-from sayso.perception.clusters import by_label, surfaces, touching
+from sayso.perception.clusters import by_label, surfaces
 
 SIDES = (0.028, 0.056)  # m
 ALIGNED = np.cos(np.radians(20))
@@ -57,15 +57,23 @@ def find_cubes(cloud: Cloud) -> list[Array]:
 
 def _peel(points: Array) -> list[Array]:
     top = np.percentile(points[:, 2], 99)
-    layer = points[points[:, 2] > top - 0.008, :2]
-    (x, y), size, degrees = cv2.minAreaRect(layer[touching(layer, 0.004)[0]].astype(np.float32))
+    face = points[points[:, 2] > top - 0.008]
+    walls = points[(points[:, 2] > top - 0.025) & (points[:, 2] < top - 0.005)]  # all there is of a covered cube
+    tries = (_cut(points, layer[groups[0]], top) for layer in (face, walls) if (groups := surfaces(layer)))
+    return next(filter(None, tries), [])
+
+
+def _cut(points: Array, layer: Array, top: float) -> list[Array]:
+    """The cubes under a layer, if it is one square or a row of them."""
+    (x, y), size, degrees = cv2.minAreaRect(layer[:, :2].astype(np.float32))
     side = min(size)
     counts = np.rint(np.array(size) / max(side, 1e-6))
     if not SIDES[0] < side < SIDES[1] or np.abs(size / counts - side).max() > 0.006:
         return []
     local = (points[:, :2] - (x, y)) @ turn(np.radians(degrees))[:2, :2]
-    within = np.flatnonzero(
-        (np.abs(local) < np.array(size) / 2 + 0.003).all(axis=1) & (points[:, 2] > top - side + 0.0015)
-    )
+    beyond = (np.abs(local) - np.array(size) / 2).max(axis=1)
+    if np.sum((beyond > 0.003) & (beyond < 0.012) & (points[:, 2] > top - 0.008)) > 40:
+        return []  # the solid goes on past the square
+    within = np.flatnonzero((beyond < 0.003) & (points[:, 2] > top - side + 0.0015))
     cells = ((local[within] / size + 0.5) * counts).clip(0, counts - 1).astype(int)
     return [within[group] for group in by_label(cells.sum(axis=1))]

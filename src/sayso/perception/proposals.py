@@ -22,7 +22,7 @@ from sayso.perception.clusters import (
     touching,
 )
 from sayso.perception.containers import find_cavity, shell
-from sayso.perception.cubes import find_cubes
+from sayso.perception.cubes import SIDES, find_cubes
 
 LOWEST = 0.0035  # m: anything flatter is a pattern on the table
 CELL = 0.003  # m
@@ -68,12 +68,15 @@ def _container(heap: Cloud) -> tuple[Cavity, Array] | None:
 
 def _cubes(heap: Cloud) -> tuple[list[Cloud], Cloud]:
     """The cubes, and what is left. A square of colour on something larger is no cube."""
-    cubes = [
-        paint[piece][indices]
-        for paint in paints(heap, FEWEST_POINTS)
-        for piece in surfaces(heap.points[paint])
-        for indices in find_cubes(heap[paint[piece]])
-    ]
+    cubes: list[Array] = []
+    for paint in paints(heap, FEWEST_POINTS):
+        for piece in surfaces(heap.points[paint]):
+            for indices in find_cubes(heap[paint[piece]]):
+                cube = paint[piece][indices]
+                # Faces of different colours may be those of one cube.
+                same = [other for other in cubes if _one_cube(heap[np.concatenate([cube, other])])]
+                cubes = [other for other in cubes if not any(other is face for face in same)]
+                cubes.append(np.concatenate([cube, *same]))
     while True:
         free = np.ones(len(heap), bool)
         for cube in cubes:
@@ -84,6 +87,10 @@ def _cubes(heap: Cloud) -> tuple[list[Cloud], Cloud]:
         if len(kept) == len(cubes):
             return [heap[cube] for cube in cubes], rest
         cubes = kept
+
+
+def _one_cube(cloud: Cloud) -> bool:
+    return max(sides(cloud.points)[1], float(np.ptp(cloud.points[:, 2]))) < SIDES[1] + 0.006
 
 
 def _patch_of(solid: Cloud, patch: Cloud) -> bool:
@@ -116,26 +123,28 @@ def _lumps(points: Array) -> list[Array]:
 
 
 def _admit(cloud: Cloud, found: list[Proposal]) -> None:
-    """Add a solid, unless it is only the fringe of something found already, or a container's handle or pattern."""
+    """Add a solid, unless it is only a part of something found already."""
     for index, other in enumerate(found):
-        if not other.cube and not other.cavity and _head_of(other.cloud, cloud):
-            found[index] = Proposal(Cloud.joined([other.cloud, cloud]))
+        if _fringe_of(other, cloud) if other.cube or other.cavity else _head_of(other.cloud, cloud):
+            if not other.cube:  # a cube's measurements are better without its blurred edge
+                found[index] = Proposal(Cloud.joined([other.cloud, cloud]), cavity=other.cavity)
             return
-        if other.cube or other.cavity:
-            distances = KDTree(other.cloud.thinned(3000).points).query(cloud.thinned(200).points)[0]
-            fringe = np.mean(distances < 0.005) > 0.8 or (distances.min() < 0.007 and sides(cloud.points)[1] < 0.02)
-            handle = (
-                other.cavity is not None
-                and distances.min() < 0.007
-                and np.median(other.cavity.depth_inside(cloud.points[:, :2])) < 0
-                and sides(cloud.points)[0] < 0.022
-                and np.percentile(cloud.points[:, 2], 20) > 0.015
-            )
-            if fringe or handle:
-                if other.cavity:
-                    found[index] = Proposal(Cloud.joined([other.cloud, cloud]), cavity=other.cavity)
-                return
     found.append(Proposal(cloud))
+
+
+def _fringe_of(owner: Proposal, cloud: Cloud) -> bool:
+    """A blurred edge, a pattern, a scrap of a rim, or a container's handle."""
+    distances = KDTree(owner.cloud.thinned(3000).points).query(cloud.thinned(200).points)[0]
+    if distances.min() > 0.007:
+        return False
+    if np.mean(distances < 0.005) > 0.8:
+        return True
+    width, span = sides(cloud.points)
+    if owner.cavity is None:
+        return span < 0.015
+    off_the_floor = np.percentile(cloud.points[:, 2], 20) > owner.cavity.floor + 0.012
+    outside = np.median(owner.cavity.depth_inside(cloud.points[:, :2])) < 0
+    return bool(off_the_floor and (span < 0.02 or (outside and width < 0.022)))
 
 
 def _head_of(a: Cloud, b: Cloud) -> bool:
