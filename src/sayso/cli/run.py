@@ -10,6 +10,7 @@ from sayso.cli.narrator import Narrator
 from sayso.cli.output import Output, output
 from sayso.core.events import Listener
 from sayso.core.requests import checked
+from sayso.envs.bullet import Disconnected
 from sayso.envs.simulation import Simulation
 from sayso.models.adapter import find_adapter
 from sayso.models.hub import VISION_MODEL, fetch
@@ -19,6 +20,15 @@ EXIT_STATUS = {"done": 0, "failed": 1, "asked": 3, "refused": 4}
 
 
 def main(options: Namespace) -> int:
+    try:
+        return _run(options)
+    except Disconnected as error:
+        if not options.gui:
+            raise
+        raise KeyboardInterrupt from error  # shutting the window is a way to stop
+
+
+def _run(options: Namespace) -> int:
     request = checked(options.request)
     adapter = find_adapter(options.llm)
     with output(options.json) as out, Simulation(options.world, options.seed, options.noise, gui=options.gui) as sim:

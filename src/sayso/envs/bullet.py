@@ -4,7 +4,7 @@ import os
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,7 @@ def _muted(descriptor: int) -> Iterator[None]:
 with _muted(2):  # it announces its build time
     import pybullet
 
+Disconnected = pybullet.error  # what a call raises once the window has been shut
 PHYSICS_RATE = 250  # Hz
 SOLVER_ITERATIONS = 30
 
@@ -36,7 +37,8 @@ class Bullet:
     def __init__(self, gui: bool) -> None:
         if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
             raise BadInput("PyBullet's window needs a display, and DISPLAY is not set")
-        self._client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
+        with _muted(1) if gui else nullcontext():  # the window reports on its threads
+            self._client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
         self._disconnect = weakref.finalize(self, pybullet.disconnect, self._client)
         self.setGravity(0, 0, -9.81)
         self.setPhysicsEngineParameter(
@@ -47,13 +49,14 @@ class Bullet:
         )
         if gui:
             self.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, 0)
-            self.resetDebugVisualizerCamera(1.2, -55, -40, (0.45, 0, 0.1))
+            self.resetDebugVisualizerCamera(0.85, -25, -40, (0.45, 0, 0.1))
 
     def close(self) -> None:
         """PyBullet gives this client's number to the next one, so nothing bound to it may be used again."""
         if self._disconnect.alive and not self.isConnected():  # its window was shut
             self._disconnect.detach()
-        self._disconnect()
+        with _muted(1):
+            self._disconnect()
         self.__dict__ = {"_disconnect": self._disconnect}
 
     def __getattr__(self, name: str) -> Any:

@@ -21,7 +21,7 @@ from sayso.envs.scenes import load_world
 from sayso.envs.world import World
 
 SETTLE_TIME = 0.6  # s: things that were set down have stopped rocking by then
-_ONLOOKER = cameras.pinhole("onlooker", (480, 360), 52, "", cameras.looking_at((0.3, -0.55, 1.0), (0.46, 0, 0.06)))
+_ONLOOKER = cameras.pinhole("onlooker", (480, 400), 52, "", cameras.looking_at((0.12, -0.42, 1.15), (0.4, 0, 0.08)))
 
 
 class Simulation:
