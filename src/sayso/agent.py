@@ -58,16 +58,17 @@ class Agent:
         """The status is `done` only if a look afterwards showed that the request was met."""
         request = checked(request)
         self._stopping.clear()
+        self._arm.halt()  # something else may have moved it since
         self._tell("request", {"text": request})
         try:
             result = self._attempt(request)
         except Halt as halt:
             result = halt.result
         except Stopped:
-            self._robot.stop()
+            self._arm.halt()
             result = Result("failed", "I was stopped before I had finished.", "stop")
         except BaseException:
-            self._robot.stop()
+            self._arm.halt()
             raise
         self._tell("result", asdict(result))
         return result

@@ -27,18 +27,20 @@ class Arm:
         self.paths = Paths(body_model(robot.spec))
         self._robot, self._stop = robot, stop
         self._opening = robot.observe().opening
-
-    @property
-    def angles(self) -> Array:
-        return self._robot.observe().joints.clip(self.spec.lower, self.spec.upper)
+        self.angles = self._measured()  # where the last command left it, which is where the next must start
 
     @property
     def T_base_tool(self) -> Array:
-        return np.asarray(body_model(self.spec).tool(self.angles[None])[0])
+        return np.asarray(body_model(self.spec).tool(self._measured()[None])[0])
 
     @property
     def holding(self) -> bool:
         return self._opening == 0 and self._robot.observe().opening > EMPTY_HAND
+
+    def halt(self) -> None:
+        """Brake, and take up from wherever that leaves the arm."""
+        self._robot.stop()
+        self.angles = self._measured()
 
     def check_stop(self) -> None:
         if self._stop.is_set():
@@ -53,10 +55,10 @@ class Arm:
             self.check_stop()
             chunk = motion[start : start + ticks]
             self._robot.send(Command(chunk, np.full(len(chunk), self._opening)))
-            felt = self._robot.observe()
+            self.angles, felt = chunk[-1], self._robot.observe()
             bumped = np.abs(felt.joints - chunk[-1]).max() > BUMP
             if bumped or (carrying and felt.opening < EMPTY_HAND):
-                self._robot.stop()
+                self.halt()
                 return Outcome(False, "the arm met something" if bumped else "it slipped from the fingers")
         return Outcome(True)
 
@@ -92,10 +94,15 @@ class Arm:
                     return outcome
         return Outcome(False, NO_WAY)
 
+    def _measured(self) -> Array:
+        return self._robot.observe().joints.clip(self.spec.lower, self.spec.upper)
+
     def _go(self, goal: Waypoint | Array, scene: Scene) -> Outcome:
         load = None if scene.grip is None else load_of(scene.grip)
         opening = self._robot.observe().opening
-        motion = self.paths.over(self.angles, goal, Relief(scene.things.values(), OBSTACLE_MARGIN), opening, load)
+        motion = self.paths.over(
+            self.angles, goal, Relief(scene.things.values(), OBSTACLE_MARGIN), opening, load, fitted=False
+        )
         return Outcome(False, NO_WAY) if motion is None else self.play(motion)
 
 

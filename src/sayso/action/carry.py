@@ -14,7 +14,7 @@ from sayso.action.grasps import Grasp
 from sayso.action.paths import Waypoint
 from sayso.action.placements import RELEASE_SLACK, Placement, Site
 from sayso.action.relief import Relief, hand
-from sayso.core.geometry import Array
+from sayso.core.geometry import Array, length
 from sayso.core.scene import Grip, Scene, Senses, Thing
 from sayso.core.skills import Affordance, Outcome, SkillCall
 
@@ -62,7 +62,8 @@ class Carry:
                 chance = grasp.quality * (placement.quality if placement else 1.0)
                 return Affordance(float(chance), run=partial(self._run, plan))
             reason = reason or plan
-        return Affordance(0, reason)
+        tall = [other.id for other in scene.things.values() if other is not thing and _looms(other, thing)]
+        return Affordance(0, reason, tuple(tall) if reason == NO_WAY else ())
 
     def _grasps(self, thing: Thing, scene: Scene) -> list[Grasp] | Affordance:
         """A few unlike grasps that have room, the best first; or why there is none."""
@@ -160,3 +161,8 @@ class Carry:
     def _note(self, plan: _Plan, outcome: Outcome) -> Outcome:
         self._failed[plan.thing.id].append((plan.thing.yaw, plan.grasp))
         return outcome
+
+
+def _looms(other: Thing, thing: Thing) -> bool:
+    """Near enough, and tall enough, to meet the wrist."""
+    return other.top > thing.top + 0.06 and length(other.xy - thing.xy) < other.radius + 0.12

@@ -13,6 +13,7 @@ from sayso.models.body import BodyModel
 TRAVEL_SPEED, VERTICAL_SPEED, TOUCH_SPEED = 0.55, 0.3, 0.1  # m/s, of the tool
 TOUCH = 0.015  # m: the last of a descent and the first of a rise, which are slow
 HEADROOM = 0.05  # m: above what is crossed; rounding a corner uses about half
+HAND = (0.12, 0.1)  # m: the radius and height, from the tool frame, within which the body is the hand
 BODY_MARGIN = 0.006  # m
 
 
@@ -59,9 +60,20 @@ class Paths:
         return self._through(start, self._line(self.where(start), goal, 0.02, speed), exact=True)
 
     def over(
-        self, start: Array, goal: Waypoint | Array, obstacles: Relief, opening: float, load: Array | None = None
+        self,
+        start: Array,
+        goal: Waypoint | Array,
+        obstacles: Relief,
+        opening: float,
+        load: Array | None = None,
+        *,
+        fitted: bool = True,
     ) -> Array | None:
-        """A motion to a waypoint or to joint angles, if one is clear. `load` is held points, in the tool's frame."""
+        """A motion to a waypoint or to joint angles, if one is clear.
+
+        `load` is held points, in the tool's frame. A `fitted` goal is one among things, as a grasp is, where the
+        hand's own clearance was settled more finely when it was chosen.
+        """
         here, there = self.where(start), goal if isinstance(goal, Waypoint) else self.where(goal)
         hang = self._body.spec.gripper.tip_depth if load is None else max(float(load[:, 2].max()), 0.0)
         track = np.array([point.position[:2] for point, _ in self._line(here, there, 0.02, 1.0)])
@@ -75,7 +87,7 @@ class Paths:
             )
             legs = self._vertical(here, up) + self._line(up, down, 0.06, TRAVEL_SPEED) + self._vertical(down, there)
             motion = self._through(start, legs, None if isinstance(goal, Waypoint) else goal)
-            if motion is not None and not self._collides(motion, obstacles, opening, load):
+            if motion is not None and not self._collides(motion, obstacles, opening, load, fitted):
                 return motion
         return None
 
@@ -111,14 +123,15 @@ class Paths:
             return None
         return timed(self._body.spec, knots, np.array([time for _, time in legs]))
 
-    def _collides(self, motion: Array, obstacles: Relief, opening: float, load: Array | None) -> bool:
+    def _collides(self, motion: Array, obstacles: Relief, opening: float, load: Array | None, fitted: bool) -> bool:
         samples = motion[::3]
         skin, tools = self._body.skin(samples, opening), self._body.tool(samples)
         if load is not None:
             skin = np.concatenate([skin, np.array([transform(T, load) for T in tools])], axis=1)
-        # Straight above either end, the hand's clearance was settled when that end was chosen.
         tips = tools[:, :3, 3]
-        vertical = np.min([np.linalg.norm(tips[:, :2] - tips[end, :2], axis=1) for end in (0, -1)], axis=0) < 0.002
-        settled = vertical[:, None] & (np.linalg.norm(skin - tips[:, None], axis=2) < 0.16)
+        ends = tips[[0, -1] if fitted else [0], :2]
+        vertical = np.linalg.norm(tips[:, None, :2] - ends, axis=2).min(axis=1) < 0.002
+        offsets = skin - tips[:, None]
+        settled = vertical[:, None] & (offsets[..., 2] < HAND[1]) & (np.linalg.norm(offsets[..., :2], axis=2) < HAND[0])
         settled[:, skin.shape[1] - (0 if load is None else len(load)) :] = vertical[:, None]
         return bool(((skin[..., 2] < obstacles.height(skin) + BODY_MARGIN) & ~settled).any())

@@ -6,6 +6,7 @@ from sayso.brain.choice import Chooser, Option
 from sayso.brain.goals import Goal, OnTable, Undisturbed
 from sayso.brain.halt import Halt
 from sayso.brain.wording import listed, sentence, tallied
+from sayso.core.geometry import length
 from sayso.core.scene import Scene
 from sayso.core.skills import Outcome
 
@@ -35,7 +36,8 @@ class Round:
             return self._chooser.options(self._goals, pending, scene)
         landmarks = {id for goal in self._goals if isinstance(goal, OnTable) for id in goal.anchors}
         for goal in self._bystanders if self._checking else ():
-            if len(goal.was.points) > SUBSTANTIAL:
+            vacant = all(length(other.xy - goal.was.xy) > goal.was.radius for other in scene)
+            if vacant and len(goal.was.points) > SUBSTANTIAL:
                 self._must_see(goal.thing, scene)
             if not goal.met(scene) and goal.thing not in landmarks:
                 options = self._chooser.direct(goal, scene)

@@ -16,7 +16,7 @@ from sayso.envs.world import TABLE, WorldObject
 
 TABLE_HEIGHT = 0.72  # m above the floor
 MARGIN = 0.0002  # m: the skin that Bullet adds to a convex shape
-ROLLING_FRICTION = 0.0006  # m: enough to keep a ball where it is put
+ROLLING_FRICTION = 0.0015  # m: enough to keep a ball where it is put
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,6 +115,10 @@ class SimulatedPanda:
             for share in np.linspace(1, 0, ticks + 1)[1:]:
                 ahead = self._target[:-2] + share * velocity / PANDA.control_rate
                 self._tick(np.clip(ahead, PANDA.lower, PANDA.upper), 2 * self._target[-1])
+            # Hold where it is rather than where it was sent, so as not to lean on whatever it has met.
+            self._target[:-2] = self.observe().joints.clip(PANDA.lower, PANDA.upper)
+            self._velocity[:] = 0
+            self._drive(self._target)
 
     def T_world_link(self, link: str) -> Array:
         if link not in self._links:  # the base

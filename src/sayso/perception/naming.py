@@ -17,6 +17,7 @@ from sayso.perception.clouds import View
 from sayso.perception.crops import best_view, crop, shown, sketch
 
 TOLERANCE = 2.0  # logits: a noun that fits this much worse than the best other name is as likely wrong as right
+TWINS_EMBEDDED = 3  # of simple things of one shape; more would only repeat them
 CAPTION = "a photo of a {}."
 _VOCABULARY = tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))
 NOUNS: list[str] = _VOCABULARY["nouns"]
@@ -63,7 +64,12 @@ class Namer:
     def meet(self, scene: Scene, views: Sequence[View]) -> None:
         """Embed each thing that is new, once; tracking carries the embedding from then on."""
         new = [thing for thing in scene.things.values() if thing.id not in self._looks]
-        self._embed({thing.id: self._portrait(thing, best_view(thing, views), scene) for thing in new})
+        models = {thing: [other for other in new[:at] if _same_shape(thing, other)] for at, thing in enumerate(new)}
+        unique = [thing for thing in new if len(models[thing]) < TWINS_EMBEDDED]
+        self._embed({thing.id: self._portrait(thing, best_view(thing, views), scene) for thing in unique})
+        for thing in new:
+            if thing not in unique and (looks := self._appearance(thing, models[thing])) is not None:
+                self._looks[thing.id] = [looks]
 
     def study(self, thing: Thing, view: View, scene: Scene) -> None:
         known = len(self._looks.get(thing.id, []))
