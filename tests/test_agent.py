@@ -164,6 +164,26 @@ def test_a_grasp_holds_by_friction_alone_so_a_heavy_block_stays_down(table, wher
     assert not judge.inside(where(sim)["lead"], where(sim)["green bowl"])
 
 
+def test_the_fingers_do_not_sink_into_a_very_light_thing(table):
+    sim = table(WorldObject(id="foam", shape="block", color="red", position=(0.5, 0.1), mass=0.005))
+    assert Agent(sim.robot).do("pick up the block").status == "done"
+    assert sim.robot.observe().opening == pytest.approx(0.04, abs=0.002)
+
+
+def test_a_bump_stops_the_arm_and_it_carries_on_without_a_jump(table, where):
+    sim, events = table(*BASIC, WorldObject(id="crate", shape="parcel", position=(0.0, 0.42), mass=20.0)), []
+
+    def put_crate_under_the_hand(event):
+        if event.kind == "choice" and not any(other.kind == "choice" for other in events):
+            sim.move_object("red block", (0.35, 0.0, 0.02))
+            sim.move_object("crate", (0.4, 0.2, 0.03))
+        events.append(event)
+
+    Agent(sim.robot, listeners=[put_crate_under_the_hand]).do("put the red block in the bowl")
+    assert next(event.data["reason"] for event in events if event.kind == "outcome") == "the arm met something"
+    assert judge.inside(where(sim)["red block"], where(sim)["green bowl"])
+
+
 def test_stop_from_another_thread_keeps_hold_and_the_task_can_be_resumed(table, where):
     sim = table(*BASIC)
     agent, stops = Agent(sim.robot), []

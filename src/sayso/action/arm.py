@@ -15,6 +15,8 @@ from sayso.models.body import body_model
 
 CHUNK = 0.1  # s
 BUMP = 0.03  # rad: a joint this far from its target has met something
+SEAM = 0.002  # rad: a motion must start this near to where the last one ended
+BUMPED = "the arm met something"
 SQUEEZE_TIME = 0.15  # s: the grip has reached its force by then
 OBSTACLE_MARGIN = 0.004  # m
 NO_WAY = "the arm has no clear way there"
@@ -48,6 +50,8 @@ class Arm:
 
     def play(self, motion: Array, opening: float | None = None) -> Outcome:
         """`opening` is set on the way; without it the fingers stay as they are."""
+        if np.abs(motion[0] - self.angles).max() > SEAM:  # a bump has shifted it since this was planned
+            return Outcome(False, BUMPED)
         carrying = opening is None and self.holding
         self._opening = self._opening if opening is None else opening
         ticks = round(CHUNK * self.spec.control_rate)
@@ -59,7 +63,7 @@ class Arm:
             bumped = np.abs(felt.joints - chunk[-1]).max() > BUMP
             if bumped or (carrying and felt.opening < EMPTY_HAND):
                 self.halt()
-                return Outcome(False, "the arm met something" if bumped else "it slipped from the fingers")
+                return Outcome(False, BUMPED if bumped else "it slipped from the fingers")
         return Outcome(True)
 
     def set_fingers(self, opening: float) -> None:
@@ -68,14 +72,16 @@ class Arm:
         ticks = round((travel / self.spec.gripper.max_speed + SQUEEZE_TIME) * self.spec.control_rate)
         self.play(np.tile(self.angles, (ticks, 1)), opening)
 
-    def release(self, slack: float) -> None:
-        self.set_fingers(min(self._robot.observe().opening + slack, self.spec.gripper.max_opening))
+    def release(self, width: float, slack: float) -> None:
+        """`width` is the thing's before it was squeezed."""
+        self.set_fingers(min(max(self._robot.observe().opening, width) + slack, self.spec.gripper.max_opening))
 
     def rest(self, scene: Scene) -> Outcome:
         """Go to where the cameras see everything."""
         if np.abs(self.angles - self.spec.rest).max() < 0.01:
             return Outcome(True)
-        return self._go(self.spec.rest, scene)
+        outcome = self._go(self.spec.rest, scene)
+        return outcome if outcome.ok else self._go(self.spec.rest, scene)  # a brush on the way out need not strand it
 
     def peer_at(self, thing: Thing, slant: float, scene: Scene) -> Outcome:
         """Bring the wrist's camera near a thing, looking down on it from `slant` radians off the vertical."""

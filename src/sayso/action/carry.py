@@ -155,7 +155,7 @@ class Carry:
                 self._senses.let_go(None)
             return self._note(plan, outcome)
         self._senses.let_go(arm.T_base_tool)
-        arm.release(RELEASE_SLACK)
+        arm.release(grasp.width, RELEASE_SLACK)
         return outcome
 
     def _note(self, plan: _Plan, outcome: Outcome) -> Outcome:

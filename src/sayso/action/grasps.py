@@ -102,7 +102,7 @@ def _pinches(thing: Thing, gripper: GripperSpec) -> Iterator[Grasp]:
                 0.98
                 * np.exp(-((slant / 0.9) ** 2))  # the pads meet the sides squarely
                 * np.exp(-((length(centre) / 0.07) ** 2))  # near the centre of mass
-                * np.interp(spare, (0.0, 0.004, 0.02), (0.0, 0.7, 1.0))
+                * np.interp(spare, (0.0, 0.003, 0.008, 0.02), (0.0, 0.3, 0.55, 1.0))
                 * np.interp(top - z + gripper.tip_depth, (0.003, 0.012), (0.6, 1.0))
             )
             position = np.append(balance + turn(yaw)[:2, :2] @ centre, z)

@@ -10,7 +10,7 @@ from sayso.brain.intents import Intents
 from sayso.brain.language import Step
 from sayso.brain.wording import listed, sentence
 
-LEAST_SAY = 0.25  # a step less likely than this is a guess, and no reason to move
+LEAST_SAY = 0.55  # a step less likely than this is a guess, and no reason to move
 QUESTIONS = ("count", "find", "describe", "wait")
 REFUSALS = {
     "harm": "I won't do that: it could hurt somebody or damage something.",

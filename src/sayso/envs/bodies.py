@@ -15,6 +15,7 @@ from sayso.envs.meshes import Model
 from sayso.envs.world import TABLE, WorldObject
 
 TABLE_HEIGHT = 0.72  # m above the floor
+LIGHTEST = 0.015  # kg: the solver cannot keep the fingers out of anything lighter
 MARGIN = 0.0002  # m: the skin that Bullet adds to a convex shape
 ROLLING_FRICTION = 0.0015  # m: enough to keep a ball where it is put
 
@@ -90,7 +91,9 @@ def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
         else:
             solid = bullet.createCollisionShape(bullet.GEOM_MESH, fileName=str(folder / "solid.obj"))
         looks = bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1))
-        number = bullet.createMultiBody(item.mass or model.mass, solid, looks, flags=bullet.URDF_ENABLE_SLEEPING)
+        number = bullet.createMultiBody(
+            max(item.mass or model.mass, LIGHTEST), solid, looks, flags=bullet.URDF_ENABLE_SLEEPING
+        )
     bullet.changeDynamics(
         number, -1, lateralFriction=0.8, rollingFriction=ROLLING_FRICTION, spinningFriction=0.001,
         collisionMargin=MARGIN,

@@ -28,7 +28,7 @@ with _muted(2):  # it announces its build time
 
 Disconnected = pybullet.error  # what a call raises once the window has been shut
 PHYSICS_RATE = 250  # Hz
-SOLVER_ITERATIONS = 30
+SOLVER_ITERATIONS = 50  # with fewer, the fingers sink into light things
 
 
 class Bullet:

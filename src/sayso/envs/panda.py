@@ -16,7 +16,8 @@ from sayso.envs.bullet import PHYSICS_RATE, Bullet
 from sayso.envs.noise import Noise
 from sayso.envs.world import WORK_AREA
 
-GRIP_FORCE = 35.0  # N a finger; a real Panda holds 70 N in all
+GRIP_FORCE = 30.0  # N a finger; a real Panda holds 70 N in all
+FINGER_MASS = 0.03  # kg: the description's 0.1 so outweighs a light thing that the solver lets the fingers sink in
 TORQUES = (87.0, 87.0, 87.0, 87.0, 12.0, 12.0, 12.0)  # N m
 STIFFNESS = 0.3  # the share of a joint's error that its motor takes out in one physics step
 
@@ -85,7 +86,7 @@ class SimulatedPanda:
         )
         bullet.changeConstraint(gear, gearRatio=-1, erp=0.2, maxForce=200)
         for finger in self.fingers:
-            bullet.changeDynamics(self.body, finger, lateralFriction=1.5)
+            bullet.changeDynamics(self.body, finger, mass=FINGER_MASS, lateralFriction=1.5)
         self._drive(self._target)
 
     @property
