@@ -184,6 +184,26 @@ def test_a_bump_stops_the_arm_and_it_carries_on_without_a_jump(table, where):
     assert judge.inside(where(sim)["red block"], where(sim)["green bowl"])
 
 
+def test_two_things_that_only_just_fit_are_each_measured_and_moved(table, where):
+    sim = table(("doughnut#a", 0.4, 0.2), ("doughnut#b", 0.6, 0.2), ("tray", 0.5, -0.15))
+    assert Agent(sim.robot).do("put all the doughnuts in the tray").status == "done"
+    assert all(judge.apart(position, where(sim)["tray"]) < 0.1 for position in where(sim).values())
+
+
+def test_a_finger_keeps_clear_of_a_bowl_though_both_cameras_err_the_same_way(table, where):
+    sim = table(("blue bowl", 0.591, 0.227), ("red block", 0.34, 0.1, 0.6), ("green block", 0.39, 0.16), seed=1000275)
+    bowl, touches = where(sim)["blue bowl"], []
+    sim.watch(lambda: touches.append("blue bowl" in sim.touching_robot()))
+    assert Agent(sim.robot).do("put all the blocks in the bowl").status == "done"
+    assert not any(touches) and judge.apart(where(sim)["blue bowl"], bowl) < 0.01
+
+
+def test_like_blocks_side_by_side_in_a_like_bowl_are_still_two(table, where):
+    sim = table(("red bowl", 0.5, 0), ("red block#a", 0.4, 0.2), ("red block#b", 0.4, -0.2, 0.5), seed=1)
+    assert Agent(sim.robot).do("put two red blocks in the bowl").status == "done"
+    assert all(judge.inside(position, where(sim)["red bowl"]) for position in where(sim).values())
+
+
 def test_stop_from_another_thread_keeps_hold_and_the_task_can_be_resumed(table, where):
     sim = table(*BASIC)
     agent, stops = Agent(sim.robot), []

@@ -52,7 +52,7 @@ class Agent:
         self._arm = Arm(robot, self._stopping)
         self._skills: dict[str, Skill] = {"carry": Carry(self._arm, self._eyes), "push": Push(self._arm, self._eyes)}
         self._it: list[int] = []
-        self._measured: list[Thing] = []
+        self._measured: set[int] = set()  # from close above, since the last look
 
     def do(self, request: str) -> Result:
         """The status is `done` only if a look afterwards showed that the request was met."""
@@ -99,9 +99,8 @@ class Agent:
         """Act until a look shows every goal met, and say what it showed."""
         scene = self._eyes.scene
         names = {thing.id: thing.name for thing in (*scene, *grounder.scene)}
-        progress = Round(
-            goals, scene, names, Chooser(self._skills, grounder.confidence, self._affordances), self._checking
-        )
+        chooser = Chooser(self._skills, grounder.confidence, self._affordances)
+        progress = Round(goals, scene, names, chooser, self._checking)
         self._tell("goals", {"goals": list(progress.claims.values())})
         while (options := progress.options(scene)) is not None:
             self._arm.check_stop()
@@ -117,14 +116,14 @@ class Agent:
             progress.tried(chosen, outcome, scene)
             self._tell("outcome", asdict(outcome))
             scene = self._look()
-            self._tell(
-                "check", {"goals": [{"text": text, "met": goal.met(scene)} for goal, text in progress.claims.items()]}
-            )
+            checks = [{"text": text, "met": goal.met(scene)} for goal, text in progress.claims.items()]
+            self._tell("check", {"goals": checks})
         return progress.account(scene)
 
     def _look(self) -> Scene:
         self._arm.rest(self._eyes.scene)
         scene = self._eyes.look()
+        self._measured.clear()
         self._tell("look", self._eyes.account(), {view.camera.name: view.rgb for view in self._eyes.views})
         return scene
 
@@ -134,12 +133,12 @@ class Agent:
             self._eyes.study(thing)
 
     def _measured_again(self, thing: Thing) -> bool:
-        """Look from close above at a thing that only just fits between the fingers, once for each sight of it."""
+        """Look from close above at a thing that only just fits between the fingers."""
         spare = self._robot.spec.gripper.max_opening - thing.size[1]
-        if thing.simple or not 0 < spare < TIGHT or thing in self._measured or self._eyes.scene.grip:
+        if thing.simple or not 0 < spare < TIGHT or thing.id in self._measured or self._eyes.scene.grip:
             return False
         self._study(thing, 0.0)
-        self._measured = [self._eyes.scene[thing.id]]
+        self._measured.add(thing.id)
         return True
 
     def _tell(self, kind: str, data: Mapping[str, Any], pictures: Mapping[str, Array] | None = None) -> None:

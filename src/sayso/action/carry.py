@@ -14,9 +14,9 @@ from sayso.action.grasps import Grasp
 from sayso.action.paths import Waypoint
 from sayso.action.placements import RELEASE_SLACK, Placement, Site
 from sayso.action.relief import Relief, hand
-from sayso.core.geometry import Array, length
+from sayso.core.geometry import Array, length, pose
 from sayso.core.scene import Grip, Scene, Senses, Thing
-from sayso.core.skills import Affordance, Outcome, SkillCall
+from sayso.core.skills import Affordance, Outcome, SkillCall, hindrance
 
 GRASPS_TRIED = 5
 RETRIED = 0.75  # what is left of a grasp's chance each time that one like it has been used on the thing
@@ -28,6 +28,7 @@ class _Plan:
     grasp: Grasp
     approach: Array | None  # None if it is in the hand already
     delivery: Array | None  # None to keep hold of it
+    drop: float
 
 
 class Carry:
@@ -38,10 +39,8 @@ class Carry:
 
     def affordance(self, call: SkillCall, scene: Scene) -> Affordance:
         thing = scene[call.thing]
-        if covers := scene.resting_on(thing.id):
-            return Affordance(0, f"the {covers[0].name} is on top of it", tuple(cover.id for cover in covers))
-        if scene.grip and not scene.holds(thing.id):
-            return Affordance(0, f"the hand holds the {scene.grip.thing.name}", (scene.grip.thing.id,))
+        if hindered := hindrance(thing.id, scene):
+            return hindered
         usable = [self._in_hand] if scene.grip and self._in_hand else self._grasps(thing, scene)
         if isinstance(usable, Affordance):
             return usable
@@ -125,7 +124,7 @@ class Carry:
                 delivery = paths.over(lift, ends[1], Relief(others, OBSTACLE_MARGIN), grasp.width, load)
                 if delivery is None:
                     continue
-            return _Plan(thing, replace(grasp, yaw=yaw), approach, delivery)
+            return _Plan(thing, replace(grasp, yaw=yaw), approach, delivery, placement.drop if placement else 0.0)
         return reason
 
     def _windings(self, grasp: Grasp, placement: Placement | None) -> list[float]:
@@ -154,7 +153,7 @@ class Carry:
             if not arm.holding:
                 self._senses.let_go(None)
             return self._note(plan, outcome)
-        self._senses.let_go(arm.T_base_tool)
+        self._senses.let_go(pose((0, 0, -plan.drop)) @ arm.T_base_tool)
         arm.release(grasp.width, RELEASE_SLACK)
         return outcome
 

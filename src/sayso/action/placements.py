@@ -15,6 +15,7 @@ from sayso.core.skills import Destination
 LET_GO = 0.002  # m: a thing is released this far above where it will rest
 RELEASE_SLACK = 0.008  # m: how much wider than the thing the fingers open to let go
 ELBOW_ROOM = (0.02, 0.006)  # m: liked and needed between things on the table
+FINGER_ROOM = 0.008  # m: more than the cameras err, or an opening finger could wedge in a bowl and carry it off
 LONGEST_DROP = 0.04  # m: into a container that has no room for the fingers
 OVERHANG = 0.125  # m: how far outside the work area a thing's centre may be put
 
@@ -24,6 +25,7 @@ class Placement:
     position: Array  # of the tool frame
     turn: float  # about z, from the grasp's yaw
     quality: float
+    drop: float  # how far the thing will fall
 
 
 def footprint(thing: Thing) -> Array:
@@ -51,6 +53,7 @@ class Site:
         self._support = None if destination.support is None else scene[destination.support]
         self._others = [other for other in scene.things.values() if other.id != thing.id]
         self._relief = Relief(self._others, margin=0.002)
+        self._finger_relief = Relief(self._others, FINGER_ROOM)
         self._footprint = footprint(thing)
         self._table = scene.work_area
         self._spots, self._costs = self._candidates(destination)
@@ -100,6 +103,7 @@ class Site:
         elif support.cavity and destination.company:
             # Keep to the wall, to leave the middle and the other side for what comes next.
             costs = -0.3 * costs - 0.1 * (spots - support.xy)[:, 0]
+        costs += (self._span[0] - np.linalg.norm(spots, axis=1)).clip(0)  # the side nearest the base is cramped
         order = np.argsort(costs, kind="stable")
         return spots[order], costs[order]
 
@@ -123,7 +127,7 @@ class Site:
             rests, quality = self._rests(spots, underside)
             fits = np.flatnonzero(quality > 0)
             fits = fits[np.argsort(costs[fits] + rests[fits] + 0.2 * (1 - quality[fits]), kind="stable")[:60]]
-            drops = (self._relief.lowest_clear(fingers, spots[fits] + to_tool) - hang - rests[fits]).clip(LET_GO)
+            drops = (self._finger_relief.lowest_clear(fingers, spots[fits] + to_tool) - hang - rests[fits]).clip(LET_GO)
             allowed = LONGEST_DROP if support and support.cavity else 0.006
             total = (
                 costs[fits]
@@ -137,7 +141,10 @@ class Site:
                 position = np.append(spots[at] + to_tool, rests[at] + hang + drops[pick])
                 squared = support is not None and support.cube and abs(np.sin(2 * (thing.yaw + by - support.yaw))) < 0.1
                 preference = 0.002 * abs(by) - 0.005 * squared
-                yield total[pick] + preference, Placement(position, by, float(quality[at] * (1 - 4 * drops[pick])))
+                yield (
+                    total[pick] + preference,
+                    Placement(position, by, float(quality[at] * (1 - 4 * drops[pick])), float(drops[pick])),
+                )
                 return
 
     def _rests(self, spots: Array, underside: Array) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from sayso.action.placements import OVERHANG, footprint
 from sayso.action.relief import Relief, grid, hand
 from sayso.core.geometry import Array, length, spaced, turn
 from sayso.core.scene import Scene, Senses, Thing
-from sayso.core.skills import Affordance, Outcome, Region, SkillCall
+from sayso.core.skills import Affordance, Outcome, Region, SkillCall, hindrance
 
 SPEED = 0.1  # m/s
 STRETCH = 0.12  # m: a pushed thing strays, so look again after this much
@@ -30,10 +30,10 @@ class Push:
         thing, destination = scene[call.thing], call.destination
         if destination is None or destination.support is not None or thing.on or thing.inside:
             return Affordance(0, "a push cannot lift it")
+        if hindered := hindrance(thing.id, scene):
+            return hindered
         if scene.grip:
-            return Affordance(0, f"the hand holds the {scene.grip.thing.name}", (scene.grip.thing.id,))
-        if covers := scene.resting_on(thing.id):
-            return Affordance(0, f"the {covers[0].name} is on top of it", tuple(cover.id for cover in covers))
+            return Affordance(0, "it is in the hand")
         if thing.height > 2 * thing.size[1]:
             return Affordance(0, "a push would tip it over")
         others = Relief((other for other in scene if thing.id not in (other.id, other.inside)), LANE_MARGIN)

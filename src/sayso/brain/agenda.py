@@ -8,7 +8,7 @@ from sayso.brain.grounding import Grounder
 from sayso.brain.halt import Halt
 from sayso.brain.intents import Intents
 from sayso.brain.language import Step
-from sayso.brain.wording import listed, sentence
+from sayso.brain.wording import inventory, listed, sentence, whereabouts
 
 LEAST_SAY = 0.55  # a step less likely than this is a guess, and no reason to move
 QUESTIONS = ("count", "find", "describe", "wait")
@@ -89,7 +89,7 @@ def answer(step: Step, grounder: Grounder) -> str:
     if step.verb == "wait":
         return "All right."
     if step.verb == "describe":
-        return grounder.inventory()
+        return inventory(grounder.scene)
     found = grounder.matches(step.things[0])
     if step.verb == "count":
         return f"I count {len(found)}."
@@ -97,4 +97,4 @@ def answer(step: Step, grounder: Grounder) -> str:
         return f"I can't see any {step.things[0].phrase}."
     if step.things[0].quantity == "the" and step.things[0].filters:
         found = found[:1]
-    return sentence(listed([f"the {thing.name} is {grounder.whereabouts(thing)}" for thing in found]))
+    return sentence(listed([f"the {thing.name} is {whereabouts(thing, grounder.scene)}" for thing in found]))

@@ -9,7 +9,7 @@ from sayso.brain import zones
 from sayso.brain.colour_words import colour_fit, same_colour
 from sayso.brain.halt import Halt
 from sayso.brain.language import ANYTHING, Clause, Selector, Step
-from sayso.brain.wording import listed, tallied
+from sayso.brain.wording import inventory, told_apart
 from sayso.core.english import plural
 from sayso.core.geometry import Array, length
 from sayso.core.scene import Recogniser, Scene, Thing, depth_inside
@@ -17,6 +17,7 @@ from sayso.core.scene import Recogniser, Scene, Thing, depth_inside
 PLAUSIBLE = 0.2  # below this a thing is not what was asked for
 RIVAL = 0.5  # a thing that scores this share of the best one's score is meant as much
 SURE = 0.9  # below this, a closer look is worth its time
+_ORDERINGS = ("from", "nearest", "farthest", "largest", "smallest", "highest", "lowest")
 BESIDE = 0.08  # m: between two things' edges
 
 
@@ -84,7 +85,7 @@ class Grounder:
         if not things:
             raise Halt("failed", self._absence(selector), "ground")
         if selector.quantity == "the" and len(things) > 1 and not ranked:
-            raise Halt("asked", f"Which {selector.phrase} do you mean: {self._tell_apart(things)}?", "ground")
+            raise Halt("asked", f"Which {selector.phrase} do you mean: {told_apart(things, self.scene)}?", "ground")
         if selector.quantity not in ("the", "a") and not isinstance(selector.quantity, int):
             return things
         count = selector.quantity if isinstance(selector.quantity, int) else 1
@@ -207,30 +208,4 @@ class Grounder:
     def _absence(self, selector: Selector) -> str:
         if selector.filters and self.matches(replace(selector, filters=())):
             return f"I can't see any {selector.phrase} that fits that description."
-        return f"I can't see any {selector.phrase}. {self.inventory()}"
-
-    def inventory(self) -> str:
-        return f"I can see {tallied(thing.name for thing in self._things)}." if self._things else "The table is empty."
-
-    def _tell_apart(self, things: list[Thing]) -> str:
-        names = [thing.name for thing in things]
-        return listed(
-            [
-                f"the {thing.name}" + (f" {self.whereabouts(thing)}" if names.count(thing.name) > 1 else "")
-                for thing in things
-            ],
-            "or",
-        )
-
-    def whereabouts(self, thing: Thing) -> str:
-        if self.scene.holds(thing.id):
-            return "in my hand"
-        if thing.on:
-            return f"on the {self.scene[thing.on[0]].name}"
-        if thing.inside:
-            return f"in the {self.scene[thing.inside].name}"
-        zone = zones.zone_of(thing.xy, self.scene.work_area)
-        return f"{'in' if zone == 'middle' else 'towards'} the {zone}"
-
-
-_ORDERINGS = ("from", "nearest", "farthest", "largest", "smallest", "highest", "lowest")
+        return f"I can't see any {selector.phrase}. {inventory(self.scene)}"

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from sayso.brain.zones import zone_of
 from sayso.core.english import plural
+from sayso.core.scene import Scene, Thing
 
 
 def listed(names: list[str], last: str = "and") -> str:
@@ -18,3 +20,26 @@ def tallied(names: Iterable[str], last: str = "and") -> str:
 
 def sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:]}."
+
+
+def inventory(scene: Scene) -> str:
+    names = [thing.name for thing in scene]
+    return f"I can see {tallied(names)}." if names else "The table is empty."
+
+
+def told_apart(things: list[Thing], scene: Scene) -> str:
+    """Each by its name, and by where it is if another has the same name."""
+    names = Counter(thing.name for thing in things)
+    places = [f" {whereabouts(thing, scene)}" if names[thing.name] > 1 else "" for thing in things]
+    return listed([f"the {thing.name}{place}" for thing, place in zip(things, places, strict=True)], "or")
+
+
+def whereabouts(thing: Thing, scene: Scene) -> str:
+    if scene.holds(thing.id):
+        return "in my hand"
+    if thing.on:
+        return f"on the {scene[thing.on[0]].name}"
+    if thing.inside:
+        return f"in the {scene[thing.inside].name}"
+    zone = zone_of(thing.xy, scene.work_area)
+    return f"{'in' if zone == 'middle' else 'towards'} the {zone}"

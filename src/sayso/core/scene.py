@@ -140,7 +140,7 @@ class Senses(Protocol):
     def grasped(self, grip: Grip) -> None: ...
 
     def let_go(self, T_base_tool: Array | None) -> None:
-        """The tool's pose at a release, or None if the thing slipped."""
+        """The tool's pose at a release, lowered by any fall to come; None if the thing slipped."""
 
     def pushed(self, id: int, shift: Array) -> None: ...
 

@@ -51,6 +51,15 @@ class Affordance:
     run: Callable[[], Outcome] | None = None
 
 
+def hindrance(thing: int, scene: Scene) -> Affordance | None:
+    """What stops any skill from moving a thing: a cover, or a hand that is full of something else."""
+    if covers := scene.resting_on(thing):
+        return Affordance(0, f"the {covers[0].name} is on top of it", tuple(cover.id for cover in covers))
+    if scene.grip and not scene.holds(thing):
+        return Affordance(0, f"the hand holds the {scene.grip.thing.name}", (scene.grip.thing.id,))
+    return None
+
+
 class Skill(Protocol):
     """Something the body can do, and how likely it is to work."""
 

@@ -1,6 +1,7 @@
 """One judged episode."""
 
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,16 +49,21 @@ def run_episode(family: str, seed: int, settings: Settings) -> Episode:
         before = _positions(sim)
         act = _actor(sim, settings, events)
         started = time.perf_counter()
-        result = act(task.request)
+        crashed = False
+        try:
+            result = act(task.request)
+        except Exception:  # a bug counts as a failure, and does not cost the other episodes
+            crashed, result = True, Result("failed", traceback.format_exc())
         seconds = time.perf_counter() - started
         sim.settle()
         after = _positions(sim)
         met = task.met(before, after, sim.touching_robot())
         success = met and result.status == "done" if task.moves else met and result.stage == "ground"
+        stage = "crash" if crashed else result.stage or _stage_of_false_claim(task, before, after)
         return Episode(
             family, seed, task.request, result.status, result.reply, success,
             false_claim=result.status == "done" and not success,
-            stage=None if success else result.stage or _stage_of_false_claim(task, before, after),
+            stage=None if success else stage,
             simulated_seconds=round(sim.time, 2), seconds=round(seconds, 2),
             plan=[step["text"] for event in events if event.kind == "plan" for step in event.data["steps"]],
             mishaps=sim.mishaps,

@@ -68,7 +68,8 @@ def _cut(points: Array, layer: Array, top: float) -> list[Array]:
     (x, y), size, degrees = cv2.minAreaRect(layer[:, :2].astype(np.float32))
     side = min(size)
     counts = np.rint(np.array(size) / max(side, 1e-6))
-    if not SIDES[0] < side < SIDES[1] or np.abs(size / counts - side).max() > (0.006 if counts.max() == 1 else 0.003):
+    slack = size / counts - side  # a row may have gaps in it, but cannot be shorter than its cubes
+    if not SIDES[0] < side < SIDES[1] or slack.max() > 0.006 or slack.min() < -0.003:
         return []
     local = (points[:, :2] - (x, y)) @ turn(np.radians(degrees))[:2, :2]
     beyond = (np.abs(local) - np.array(size) / 2).max(axis=1)

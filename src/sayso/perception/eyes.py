@@ -77,7 +77,7 @@ class Eyes:
         }
 
     def grasped(self, grip: Grip) -> None:
-        self._grip = grip
+        self._grip = replace(grip, thing=replace(grip.thing, on=(), inside=None))
         del self._tracker.things[grip.thing.id]
 
     def let_go(self, T_base_tool: Array | None) -> None:
