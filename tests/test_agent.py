@@ -39,15 +39,20 @@ def test_a_request_is_met_through_the_robot_interface_alone_and_within_limits(wh
 
 def test_shuffling_ids_and_load_order_changes_nothing(table):
     def run(objects):
-        sim = table(*objects)
-        result = Agent(sim.robot).do("put every block but the red one in the green bowl")
-        return result, [sim.object_positions()[item.id] for item in sorted(objects, key=lambda item: item.position)]
+        sim, events = table(*objects), []
+        result = Agent(sim.robot, listeners=[events.append]).do("put every block but the red one in the green bowl")
+        steps = [event.data["options"][0]["text"] for event in events if event.kind == "choice"]
+        ends = [sim.object_positions()[item.id] for item in sorted(objects, key=lambda item: item.position)]
+        return result, steps, ends
 
     objects = table(*BASIC, ("yellow block", 0.35, -0.02)).world.objects
     misnamed = [item.model_copy(update={"id": other.id}) for item, other in zip(objects, objects[::-1], strict=True)]
-    (result, positions), (same_result, same_positions) = run(objects), run(misnamed[2:] + misnamed[1::-1])
-    assert result == same_result and result.status == "done"
-    assert np.allclose(positions, same_positions, atol=0.003)
+    plain, reordered = run(objects), run(misnamed[2:] + misnamed[1::-1])
+    assert plain[0].status == "done"
+    assert run(misnamed) == plain
+    assert reordered[:2] == plain[:2]
+    # Load order changes the solver's rounding, and so the noise drawn and the 4 mm grid spot chosen in the bowl.
+    assert np.allclose(reordered[2], plain[2], atol=0.006)
 
 
 def test_a_thing_that_is_not_there_moves_nothing(table):
