@@ -9,12 +9,13 @@ from sayso.cli.main import INTERRUPTED
 from sayso.cli.narrator import Narrator
 from sayso.cli.output import Output, output
 from sayso.core.events import Listener
+from sayso.core.files import check_writable
 from sayso.core.requests import checked
 from sayso.envs.bullet import Disconnected
 from sayso.envs.simulation import Simulation
 from sayso.models.adapter import find_adapter
 from sayso.models.hub import VISION_MODEL, fetch
-from sayso.report.record import VIDEO, Recorder, check_writable
+from sayso.report.record import VIDEO, Recorder
 
 EXIT_STATUS = {"done": 0, "failed": 1, "asked": 3, "refused": 4}
 

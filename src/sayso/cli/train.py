@@ -8,8 +8,8 @@ from statistics import fmean
 
 from sayso.cli.output import output, progress
 from sayso.core.errors import BadInput
+from sayso.core.files import check_writable
 from sayso.models.adapter import WEIGHTS_FILE
-from sayso.report.record import check_writable
 
 
 def main(options: Namespace) -> int:

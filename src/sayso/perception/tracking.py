@@ -115,6 +115,9 @@ def _reconciled(proposals: Sequence[Proposal], expected: Mapping[int, Thing]) ->
     whole: list[Proposal] = []
     pieces: dict[int, list[Proposal]] = {}
     for proposal in proposals:
+        if proposal.cube or proposal.cavity:
+            whole.append(proposal)
+            continue
         points = proposal.cloud.points
         low, high = points.min(axis=0)[:2] - 0.02, points.max(axis=0)[:2] + 0.02
         near = [
@@ -122,8 +125,6 @@ def _reconciled(proposals: Sequence[Proposal], expected: Mapping[int, Thing]) ->
             for thing in expected.values()
             if (thing.xy + thing.radius > low).all() and (thing.xy - thing.radius < high).all()
         ]
-        if proposal.cube or proposal.cavity:
-            near = []
         covered = [thing for thing in near if _share_near(thing.points, points, 1.5 * IN_PLACE) > 0.55]
         owners = [thing for thing in near if not thing.cube and _share_near(points, thing.points, IN_PLACE) > 0.85]
         if len(covered) > 1:

@@ -10,18 +10,10 @@ from PIL import Image
 
 from sayso.core.errors import BadInput
 from sayso.core.events import Event
+from sayso.core.files import check_writable
 
 FORMAT = 1
 LOG, PICTURES, VIDEO, PAGE = "events.jsonl", "pictures", "video.webm", "report.html"
-
-
-def check_writable(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (probe := folder / ".writable").touch()
-        probe.unlink()
-    except OSError as error:
-        raise BadInput(f"cannot write to the folder {str(folder)!r}: {error.strerror}") from error
 
 
 class Recorder:
