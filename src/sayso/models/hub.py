@@ -7,6 +7,8 @@ from sayso.core.errors import BadInput
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 VISION_MODEL = "google/siglip-base-patch16-224"
+MEANING_MODEL = "sentence-transformers/all-mpnet-base-v2"
+CAPTION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 _FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
 _EXTRA_FILES = {VISION_MODEL: ["spiece.model"]}
 

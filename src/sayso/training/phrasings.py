@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from sayso.core.english import plural
+from sayso.training.facts import Hazard, hazards
 
 _DATA = files("sayso.training") / "data"
 _WORDS = tomllib.loads((_DATA / "words.toml").read_text(encoding="utf-8"))
@@ -15,9 +16,18 @@ _SLOT = re.compile(r"\{([A-Za-z]+)(\d?)\}")
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 _ORDINALS = {1: ["first", "1st"], 2: ["second", "2nd"], 3: ["third", "3rd"], 4: ["fourth", "4th"], 5: ["fifth", "5th"]}
 _UNITS = {"cm": ["cm", "centimetres", "centimeters"], "inch": ["inches"], "mm": ["mm", "millimetres"]}
-_PLURALS = {"blocks": "block", "bowls": "bowl", "xs": "x"}
+_PLURALS = {"blocks": "block", "bowls": "bowl", "xs": "x", "ts": "t"}
+_LISTS = {"x": "nouns", "block": "blocks", "bowl": "bowls", "m": "masses", "adj": "adjectives", "room": "rooms"}
+_PREPOSITIONS = {
+    "onP": {"on": ["on"] * 5 + ["onto", "on top of"], "in": ["in"] * 4 + ["into", "inside"]},
+    "toP": {"on": ["to"], "in": ["to"]},
+    "fromP": {"on": ["from"] * 4 + ["off", "off of"], "in": ["from"] * 3 + ["out of"]},
+}
+
+_ORDERS = ("put", "push", "stack", "line", "swap", "take", "give", "go", "exchange", "reverse", "refuse")
 
 CHAINED = 0.05  # the share of requests that have others joined on
+JUDGED = 0.25  # verdicts on hazards, for each request
 
 Pair = tuple[str, str]  # as spoken, and as planned
 
@@ -26,6 +36,7 @@ Pair = tuple[str, str]  # as spoken, and as planned
 class Example:
     request: str
     plan: str
+    whole: bool = True  # if not, `plan` is only how it begins
 
 
 def templates() -> list[Pair]:
@@ -39,20 +50,29 @@ def examples(seed: int) -> Iterator[Example]:
     rng = random.Random(seed)
     pool = templates()
     short = [(request, plan) for request, plan in pool if _chains(plan) and len(request.split()) <= 9]
+    risks = hazards()
     while True:
         rng.shuffle(pool)
         for template in pool:
+            if rng.random() < JUDGED:
+                yield _verdict(rng.choice(risks), rng)
             request, plan = _Filler(rng).fill(template)
             if _chains(plan) and rng.random() < CHAINED:
                 for _ in range(rng.choice([1, 1, 1, 2, 2, 4])):
                     more, steps = _Filler(rng).fill(rng.choice(short))
                     request, plan = f"{request.rstrip('.!?')}{rng.choice(_WORDS['joiners'])}{more}", f"{plan} ; {steps}"
-            yield Example(_roughen(request, rng), plan.replace(" ; ", "\n"))
+            yield Example(_roughen(request, plan.startswith(_ORDERS), rng), plan.replace(" ; ", "\n"))
+
+
+def _verdict(hazard: Hazard, rng: random.Random) -> Example:
+    """An act as the agent words it after grounding, to have it judged for harm."""
+    request = f"put the {hazard.thing} {rng.choice(hazard.destinations)}"
+    return Example(request, f"refuse {hazard.victim}" if hazard.victim else "put", whole=False)
 
 
 def _chains(plan: str) -> bool:
     """Whether it means the same with other requests round it."""
-    return plan.startswith(("put", "stack", "line")) and ";" not in plan and "[it]" not in plan
+    return plan.startswith(("put", "stack", "line", "give")) and ";" not in plan and "[it]" not in plan
 
 
 def _split(line: str) -> Pair:
@@ -88,14 +108,24 @@ class _Filler:
     def _draw(self, kind: str, key: str) -> Pair:
         rng = self._rng
         match kind:
-            case "A" | "S" | "B":
+            case "A" | "S" | "B" | "T" | "TS" | "P":
                 return self.fill(_split(rng.choice(_WORDS["phrases"][kind])), scope=kind + key)
             case "c":
                 word = rng.choice(_WORDS["colours" if rng.random() < 0.88 else "rare_colours"])
                 return word, word
-            case "x" | "block" | "bowl":
-                word = rng.choice(_WORDS["nouns" if kind == "x" else f"{kind}s"])
+            case _ if kind in _LISTS:
+                word = rng.choice(_WORDS[_LISTS[kind]])
                 return word, word
+            case "t" | "who":
+                word = rng.choice(_WORDS["people"] if kind == "who" else _WORDS["things"] + _WORDS["nouns"])
+                return word, word
+            case "p":
+                word = rng.choice(_WORDS["places"]["on"] + _WORDS["places"]["in"])
+                return word, word
+            case "onP" | "toP" | "fromP":
+                spoken, planned = self._draw("P", kind + key)
+                relation = "in" if any(planned.endswith(f" {word}]") for word in _WORDS["places"]["in"]) else "on"
+                return f"{rng.choice(_PREPOSITIONS[kind][relation])} {spoken}", f"{relation} {planned}"
             case "n":
                 count = rng.choice([2, 2, 2, 3, 3, 3, 4, 4, 5, 6])
                 return _NUMBERS[count] if rng.random() < 0.75 else str(count), str(count)
@@ -127,8 +157,10 @@ class _Filler:
         return f"{spoken} corner{suffix}", f"{depth} {hand} corner"
 
 
-def _roughen(request: str, rng: random.Random) -> str:
+def _roughen(request: str, is_order: bool, rng: random.Random) -> str:
     """Add what people add: courtesies, stops and slips of the finger."""
+    if rng.random() < 0.8:
+        request = re.sub(r"\b([Aa]) (?=[aeio])", r"\1n ", request)
     if rng.random() < 0.12:
         words = request.split()
         index = rng.randrange(len(words))
@@ -138,9 +170,9 @@ def _roughen(request: str, rng: random.Random) -> str:
             dropped, doubled = word[:at] + word[at + 1 :], word[:at] + word[at] + word[at:]
             words[index] = rng.choice([dropped, doubled, word[:at] + word[at + 1] + word[at] + word[at + 2 :]])
         request = " ".join(words)
-    if rng.random() < 0.18:
-        request = f"{rng.choice(_WORDS['openers'])} {request}"
+    if rng.random() < (0.18 if is_order else 0.06):
+        request = f"{rng.choice(_WORDS['openers' if is_order else 'fillers'])} {request}"
     if request[-1].isalnum():
-        request += rng.choice(_WORDS["closers"]) if rng.random() < 0.12 else ""
+        request += rng.choice(_WORDS["closers"]) if is_order and rng.random() < 0.12 else ""
         request += rng.choice(["", "", "", ".", ".", ".", "!"]) if request[-1].isalnum() else ""
     return request
