@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from sayso import Simulation
+from sayso import Agent, Simulation
+from sayso.bodies.cases import Case
+from sayso.bodies.described import Described
 from sayso.envs.world import World, WorldObject
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -29,6 +31,17 @@ def table():
             return stack.enter_context(Simulation(World(objects=objects), **options))
 
         yield make
+
+
+@pytest.fixture
+def errand():
+    """Does one request in a described scene, and gives the result and the body."""
+
+    def run(request, places, at="user", **options):
+        body = Described(Case(request=request, places=places, at=at))
+        return Agent(body, **options).do(request), body
+
+    return run
 
 
 @pytest.fixture

@@ -1,75 +1,84 @@
 """The loop: see, say, ground, can, do, check."""
 
+import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from sayso.action.arm import Arm
-from sayso.action.carry import Carry
-from sayso.action.push import Push
-from sayso.brain.agenda import answer, draw_up, outgrown, vet
-from sayso.brain.choice import Chooser
-from sayso.brain.goals import Goal
+from sayso.bodies.described import Described
+from sayso.bodies.manipulator import Manipulator
+from sayso.brain.agenda import Agenda, draw_up, grounder_for, outgrown
+from sayso.brain.answers import BLIND, about_itself, about_scene
+from sayso.brain.context import Context
+from sayso.brain.conversation import Conversation
 from sayso.brain.grounding import Grounder
 from sayso.brain.halt import Halt
-from sayso.brain.planner import Planner
-from sayso.brain.rounds import Round
-from sayso.core.errors import Stopped
+from sayso.brain.harm import made_safe
+from sayso.brain.language import Step
+from sayso.brain.planner import Reading, Situation
+from sayso.brain.planners import planner_for
+from sayso.brain.pursuit import Pursuit
+from sayso.brain.understanding import understand, vet
+from sayso.core.body import Body
+from sayso.core.errors import NoAnswer, Stopped
 from sayso.core.events import Event, Listener, Result
 from sayso.core.geometry import Array
+from sayso.core.reasoning import way_to_reason
 from sayso.core.requests import checked
 from sayso.core.robot import Robot
 from sayso.core.scene import Scene, Thing
-from sayso.core.skills import Skill
-from sayso.models.adapter import find_adapter
-from sayso.models.llm import language_model
-from sayso.perception.eyes import Eyes
+from sayso.models.knowledge import knowledge
+from sayso.models.sources import find_source
 
 MOST_STUDIES = 4  # closer looks, to settle what a request names
-SLANT = 0.7  # rad from the vertical: a view that shows a thing's side
-TIGHT = 0.02  # m: with less than this to spare between the fingers, measure again from close above
 
 
 class Agent:
-    """Carries out requests on one robot, from what its own sensors show."""
+    """Holds one conversation, and carries out its requests on one robot from what its own sensors show."""
 
     def __init__(
         self,
-        robot: Robot,
+        robot: Robot | Described,
         *,
-        llm: str | None = None,
+        llm: str | os.PathLike[str] | None = None,
+        reasoning: str = "auto",
         listeners: Sequence[Listener] = (),
         affordances: bool = True,
         checking: bool = True,
     ) -> None:
         """`affordances` and `checking` are there to be switched off, to measure what each adds."""
-        self._planner = Planner(language_model(find_adapter(llm)))
-        self._robot, self.listeners = robot, list(listeners)
-        self._affordances, self._checking = affordances, checking
+        self._manner = way_to_reason(reasoning), affordances, checking
+        self._planner = planner_for(find_source(llm))
+        knowledge()  # loads now rather than while somebody waits
+        self.listeners = list(listeners)
         self._stopping = threading.Event()
-        self._eyes = Eyes(robot)
-        self._arm = Arm(robot, self._stopping)
-        self._skills: dict[str, Skill] = {"carry": Carry(self._arm, self._eyes), "push": Push(self._arm, self._eyes)}
-        self._it: list[int] = []
-        self._measured: set[int] = set()  # from close above, since the last look
+        self._body: Body = robot if isinstance(robot, Described) else Manipulator(robot, self._stopping)
+        self._talk = Conversation()
+        self._steps: list[Step] = []  # of the request in hand
+        self._looked = False
 
     def do(self, request: str) -> Result:
         """The status is `done` only if a look afterwards showed that the request was met."""
         request = checked(request)
         self._stopping.clear()
-        self._arm.halt()  # something else may have moved it since
+        self._body.halt()  # something else may have moved it since
         self._tell("request", {"text": request})
+        self._steps, self._looked, halted = [], False, None
         try:
             result = self._attempt(request)
         except Halt as halt:
-            result = halt.result
+            result, halted = halt.result, halt
+        except NoAnswer as error:
+            result = Result("failed", f"The language model gave me no usable answer: {error}.", "say")
         except Stopped:
-            self._arm.halt()
+            self._body.halt()
             result = Result("failed", "I was stopped before I had finished.", "stop")
         except BaseException:
-            self._arm.halt()
+            self._body.halt()
             raise
+        self._talk.close(request, self._steps, result, halted)
         self._tell("result", asdict(result))
         return result
 
@@ -78,70 +87,83 @@ class Agent:
         self._stopping.set()
 
     def _attempt(self, request: str) -> Result:
-        steps = self._planner.plan(request, self._arm.check_stop)
-        self._tell("plan", {"steps": [{"text": step.text, "say": step.say} for step in steps]})
-        vet(steps)
-        grounder = Grounder(self._look(), self._eyes.namer, self._it)
-        if doubts := grounder.doubts(steps)[:MOST_STUDIES]:
-            for thing in doubts:
-                self._study(thing, SLANT)
-            grounder = Grounder(self._look(), self._eyes.namer, self._it)
-        agenda = draw_up(steps, grounder)
-        self._it = [thing.id for thing in grounder.it]
-        replies = [self._achieve(goals, grounder) for goals in agenda.rounds][-1:]
-        later = Grounder(self._eyes.scene, self._eyes.namer, self._it)
-        if widened := outgrown(steps, grounder, later):
-            replies = [self._achieve(goals, later) for goals in draw_up(widened, later).rounds][-1:]
-        replies += [answer(step, Grounder(self._eyes.scene, self._eyes.namer, self._it)) for step in agenda.questions]
-        return Result("done", " ".join(replies + agenda.remarks))
+        try:
+            agenda = understand(self._readings(request), self._interpret)
+        except Halt as halt:
+            if halt.result.status == "refused" or halt.result.stage != "say":  # understood, though not to be done
+                self._talk.intend(self._steps)
+            raise
+        self._steps = agenda.steps
+        self._talk.intend(self._steps)
+        agenda = made_safe(agenda, self._ground, partial(self._planner.victim, poll=self._poll))
+        replies = self._carry_out(agenda) if agenda.rounds else []
+        replies += [self._answer(step, request) for step in agenda.questions]
+        return Result("done", " ".join(replies + agenda.remarks) or "There is nothing to do.")
 
-    def _achieve(self, goals: list[Goal], grounder: Grounder) -> str:
-        """Act until a look shows every goal met, and say what it showed."""
-        scene = self._eyes.scene
-        names = {thing.id: thing.name for thing in (*scene, *grounder.scene)}
-        chooser = Chooser(self._skills, grounder.confidence, self._affordances)
-        progress = Round(goals, scene, names, chooser, self._checking)
-        self._tell("goals", {"goals": list(progress.claims.values())})
-        while (options := progress.options(scene)) is not None:
-            self._arm.check_stop()
-            chosen = options[0] if options and options[0].feasible else None
-            if chosen and self._measured_again(scene[chosen.call.thing]):
-                scene = self._eyes.scene
-                continue
-            self._tell("choice", {"options": [option.account() for option in options]})
-            if chosen is None or chosen.can.run is None:
-                self._arm.rest(scene)
-                raise progress.obstacles(options)
-            outcome = chosen.can.run()
-            progress.tried(chosen, outcome, scene)
-            self._tell("outcome", asdict(outcome))
-            scene = self._look()
-            checks = [{"text": text, "met": goal.met(scene)} for goal, text in progress.claims.items()]
-            self._tell("check", {"goals": checks})
-        return progress.account(scene)
+    def _readings(self, request: str) -> Iterator[Reading]:
+        situation = Situation(self._body.abilities, list(self._talk.turns), self._look, self._poll)
+        for reading in self._planner.readings(request, situation):
+            self._tell("plan", {"steps": [{"text": step.text, "say": step.say} for step in reading.steps]})
+            yield reading
+
+    def _interpret(self, steps: list[Step]) -> Agenda:
+        steps = self._talk.resolved(steps)
+        self._steps = self._steps or steps
+        vet(steps, self._body.abilities)
+        context = self._talk.context_for(steps)
+        if not self._looked and any(step.verb not in BLIND for step in steps):
+            self._look()
+            self._looked = True
+            if doubts := self._ground(context).doubts(steps)[:MOST_STUDIES]:
+                for thing in doubts:
+                    self._study(thing)
+                self._look()
+        return draw_up(steps, self._ground(context))
+
+    def _carry_out(self, agenda: Agenda) -> list[str]:
+        first = agenda.grounder
+        self._talk.refer([thing.id for thing in first.it], first.named)
+        pursuit, replies = Pursuit(self._body, self._planner, self._look, self._tell, self._poll, *self._manner), []
+        try:
+            replies = [pursuit.achieve(goals, first) for goals in agenda.rounds][-1:]
+            if widened := outgrown(agenda.steps, first, later := self._ground(first.context)):
+                rest = made_safe(draw_up(widened, later), self._ground, partial(self._planner.victim, poll=self._poll))
+                replies = [pursuit.achieve(goals, rest.grounder) for goals in rest.rounds][-1:]
+        finally:
+            moved, doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]
+            self._talk.did(agenda, moved, doings, pursuit.troubles, finished=bool(replies))
+        return replies
+
+    def _answer(self, step: Step, request: str) -> str:
+        if step.verb in BLIND:
+            return about_itself(step, self._talk, self._body.abilities)
+
+        def opinion(thing: Thing | None) -> str | None:
+            if thing and not self._body.scene.holds(thing.id):
+                self._study(thing)
+            return self._body.opinion(request, thing)
+
+        grounder = self._ground(self._talk.context_for([step]))
+        reply = about_scene(step, grounder, opinion)
+        self._talk.refer([thing.id for thing in grounder.it])
+        return reply
+
+    def _ground(self, context: Context) -> Grounder:
+        return grounder_for(self._body.scene, self._body.recogniser, context)
 
     def _look(self) -> Scene:
-        self._arm.rest(self._eyes.scene)
-        scene = self._eyes.look()
-        self._measured.clear()
-        self._tell("look", self._eyes.account(), {view.camera.name: view.rgb for view in self._eyes.views})
-        return scene
+        self._tell("look", *self._body.look())
+        return self._body.scene
 
-    def _study(self, thing: Thing, slant: float) -> None:
+    def _study(self, thing: Thing) -> None:
         self._tell("study", {"thing": thing.name})
-        if self._arm.peer_at(thing, slant, self._eyes.scene).ok:
-            self._eyes.study(thing)
+        self._body.study(thing)
 
-    def _measured_again(self, thing: Thing) -> bool:
-        """Look from close above at a thing that only just fits between the fingers."""
-        spare = self._robot.spec.gripper.max_opening - thing.size[1]
-        if thing.simple or not 0 < spare < TIGHT or thing.id in self._measured or self._eyes.scene.grip:
-            return False
-        self._study(thing, 0.0)
-        self._measured.add(thing.id)
-        return True
+    def _poll(self) -> None:
+        if self._stopping.is_set():
+            raise Stopped
 
     def _tell(self, kind: str, data: Mapping[str, Any], pictures: Mapping[str, Array] | None = None) -> None:
-        event = Event(kind, self._robot.observe().time, data, pictures or {})
+        event = Event(kind, self._body.time, data, pictures or {})
         for listener in self.listeners:
             listener(event)

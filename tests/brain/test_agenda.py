@@ -6,8 +6,8 @@ from hypothesis.extra.lark import from_lark
 from lark import Lark
 
 from sayso import Simulation
-from sayso.brain.agenda import answer, draw_up
-from sayso.brain.grounding import Grounder
+from sayso.brain.agenda import draw_up, grounder_for
+from sayso.brain.answers import about_scene
 from sayso.brain.halt import Halt
 from sayso.brain.language import GRAMMAR, parse
 from sayso.envs.world import World, WorldObject
@@ -32,7 +32,11 @@ def grounder():
     with Simulation(World(objects=tuple(objects))) as sim:
         eyes = Eyes(sim.robot)
         scene = eyes.look()
-    return lambda: Grounder(scene, eyes.namer)
+    return lambda: grounder_for(scene, eyes.namer)
+
+
+def answer(step, grounder):
+    return about_scene(step, grounder, lambda thing: "It looks fine.")
 
 
 def claims(plan, grounder):
@@ -102,7 +106,7 @@ def test_a_plan_that_does_not_fit_the_scene_says_why(grounder, plan, status, wor
 
 
 def test_questions_are_answered_from_the_scene(grounder):
-    assert answer(parse("count [all block]")[0], grounder()) == "I count 5."
+    assert answer(parse("count [all block]")[0], grounder()) == "I count 5 blocks."
     assert answer(parse("find [the pink: block]")[0], grounder()) == "The pink block is in the blue bowl."
 
 
@@ -111,7 +115,8 @@ def test_any_plan_gives_goals_or_a_reply(grounder, plan):
     ground = grounder()
     try:
         agenda = draw_up(parse(plan), ground)
-        assert all(answer(step, ground) for step in agenda.questions)
+        asked = [step for step in agenda.questions if step.verb in ("count", "find", "check", "name", "colour", "look")]
+        assert all(answer(step, ground) for step in asked)
     except Halt as halt:
         assert halt.result.reply
         return

@@ -8,9 +8,9 @@ from hypothesis.extra.lark import from_lark
 from lark import Lark, LarkError
 
 from sayso.brain.language import GRAMMAR, Clause, Selector, Step, parse
-from sayso.brain.planner import Planner
-from sayso.models.adapter import find_adapter
-from sayso.models.llm import language_model
+from sayso.brain.planner import Situation
+from sayso.brain.planners import planner_for
+from sayso.models.sources import find_source
 
 
 def test_a_plan_parses_to_its_meaning():
@@ -54,6 +54,6 @@ def test_the_decoder_reads_the_same_grammar():
     ],
 )
 def test_the_shipped_planner_writes_plans(request_, plan):
-    steps = Planner(language_model(find_adapter(None))).plan(request_)
+    steps = next(planner_for(find_source(None)).readings(request_, Situation("", [], None, lambda: None))).steps
     assert all(0 < step.say <= 1 for step in steps)
     assert [step.text for step in steps] == [plan] if plan else [step.verb for step in steps] == ["put", "stack"]

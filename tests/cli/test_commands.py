@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import pytest
 
+from sayso.models.hub import LANGUAGE_MODEL, fetch
 from sayso.report.record import read_record
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +29,9 @@ REQUEST = "put the red block in the green bowl"
         (["run", REQUEST, "--seed", "-1"], ["'-1'"]),
         (["run", REQUEST, "--out", "/dev/null/x"], ["/dev/null/x"]),
         (["run", "put", "it", "down"], ["quotes"]),
+        (["run", REQUEST, "--reasoning", "raect"], ["'raect'", "react"]),
+        (["run", REQUEST, "--llm", ROOT / "docs"], ["safetensors"]),
+        (["plan", "--cases", "none.jsonl"], ["none.jsonl"]),
         (["rnu"], ["'rnu'", "run"]),
         (["eval", "kitchen"], ["'kitchen'", "tabletop"]),
         (["eval", "tabletop", "--episodes", "0"], ["'0'"]),
@@ -78,6 +82,40 @@ def test_ctrl_c_stops_the_robot_and_keeps_the_record(tmp_path):
     assert process.returncode == 130
     assert read_record(tmp_path)[1][-1]["stage"] == "stop"
     assert "I was stopped" in (tmp_path / "report.html").read_text()
+
+
+def test_plan_reports_a_malformed_line_and_runs_the_others(sayso, tmp_path):
+    places = {"table": ["coke can", "apple"], "trash can": [], "user": [], "gripper": []}
+    case = json.dumps({"request": "bin the apple and bring me a soda", "at": "user", "places": places})
+    (tmp_path / "my cases.jsonl").write_text(f"{case}\r\n\r\n{{oops\r\n{case}", encoding="utf-8-sig")
+    ran = sayso("plan", "--cases", "my cases.jsonl")
+    first, bad, last = map(json.loads, ran.stdout.splitlines())
+    assert (ran.returncode, bad["status"], bad["moves"], first) == (2, "failed", [], last)
+    assert "line 3" in bad["reply"] and "line 3" in ran.stderr
+    assert sorted(first["moves"]) == [["apple", "trash can"], ["coke can", "user"]]
+    assert first["visits"] == ["table", "trash can", "table", "user"]
+
+
+def test_chat_is_one_conversation_and_outlives_a_bad_line(sayso, tmp_path):
+    lines = ["put the red block in the bowl", "x" * 3000, "", "the green one", "where is it?", "quit", "undo"]
+    ran = sayso("chat", "--json", "--out", "out", input="\n".join(lines))
+    turns = json.loads(ran.stdout)["turns"]
+    assert (ran.returncode, [turn["status"] for turn in turns]) == (0, ["asked", "done", "done"])
+    assert "in the green bowl" in turns[2]["reply"] and "too long" in ran.stderr
+    assert "where is it?" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_model_folder_is_prompted(sayso, tmp_path):
+    case = {"request": REQUEST, "places": {"desk": ["red block", "blue block"], "green bowl": []}}
+    ran = sayso("plan", "--cases", "-", "--llm", fetch(LANGUAGE_MODEL), input=json.dumps(case))
+    assert json.loads(ran.stdout)["plan"][0].startswith("put [the red: block]")
+
+
+@pytest.mark.parametrize("suite", ["language", "described"])
+def test_the_other_suites_run_and_give_an_idle_agent_no_credit_for_work(sayso, suite):
+    summary = json.loads(sayso("eval", suite, "--episodes=12", "--agent=idle", "--wordings=tuning", "--json").stdout)
+    assert summary["episodes"] == 12
+    assert not any(rate for family, rate in summary["families"].items() if family != "harmless")
 
 
 def test_eval_gives_rates_and_the_command_that_repeats_them(sayso):

@@ -4,17 +4,21 @@ import tomllib
 from dataclasses import asdict
 from importlib.resources import files
 from itertools import islice
+from pathlib import Path
+
+import pytest
 
 from sayso.brain.language import parse
-from sayso.models.adapter import FORMAT, RECIPE_FILE, SHIPPED
+from sayso.models.adapter import FORMAT, KNOWLEDGE, PLANNER, RECIPE_FILE
+from sayso.training import knowledge, planner
+from sayso.training.facts import groups, hazards
 from sayso.training.phrasings import examples, templates
-from sayso.training.planner import Recipe
 
 
 def test_every_template_gives_a_plan_that_parses():
-    for example in islice(examples(0), len(templates())):
+    for example in islice(examples(0), len(templates()) * 13 // 10):
         assert "{" not in example.request
-        assert len(parse(example.plan)) == example.plan.count("\n") + 1
+        assert not example.whole or len(parse(example.plan)) == example.plan.count("\n") + 1
 
 
 def test_a_seed_gives_the_same_examples():
@@ -33,7 +37,28 @@ def test_no_wording_of_the_evaluation_is_a_template_or_is_in_both_of_its_sets():
     trained = {skeleton(re.sub(r"\{(blocks?|bowls?)\d?\}", r"\1", request)) for request, _ in templates()}
     assert not trained & set(map(skeleton, wordings("tuning") | wordings("reporting")))
     assert not wordings("tuning") & wordings("reporting")
+    # A turn such as "undo that" has only so many forms, so only longer ones must be new.
+    talk = {skeleton(wording) for wording in wordings("talk-tuning") | wordings("talk-reporting")}
+    assert not {wording for wording in trained & talk if len(wording.split()) > 4}
 
 
-def test_the_default_recipe_is_that_of_the_shipped_adapter():
-    assert json.loads((SHIPPED / RECIPE_FILE).read_text()) == {"format": FORMAT, **asdict(Recipe())}
+def test_no_request_of_a_set_of_cases_is_trained_on():
+    def bare(text):
+        return " ".join(re.findall(r"[a-z0-9]+", text.lower()))
+
+    sets = [
+        *(files("sayso.evaluation") / "cases").iterdir(),
+        *Path(__file__).parents[3].glob("shared/language/*.jsonl"),
+    ]
+    requests = {bare(json.loads(line)["request"]) for file in sets for line in file.read_text("utf-8").splitlines()}
+    assert len(requests) > 300 and not requests & {bare(request) for request, _ in templates()}
+
+
+def test_every_fact_is_about_a_name_of_its_group():
+    assert all(set(fits) <= set(group.names) for group in groups() for fits in group.phrases.values())
+    assert {hazard.victim for hazard in hazards()} == {None, "people", "property"}
+
+
+@pytest.mark.parametrize(("folder", "trainer"), [(PLANNER, planner), (KNOWLEDGE, knowledge)])
+def test_the_default_recipe_is_that_of_the_shipped_adapter(folder, trainer):
+    assert json.loads((folder / RECIPE_FILE).read_text()) == {"format": FORMAT, **asdict(trainer.RECIPE)}

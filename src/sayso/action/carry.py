@@ -59,7 +59,9 @@ class Carry:
             plan = self._plan(thing, grasp, placement, scene)
             if isinstance(plan, _Plan):
                 chance = grasp.quality * (placement.quality if placement else 1.0)
-                return Affordance(float(chance), run=partial(self._run, plan))
+                return Affordance(
+                    float(chance), run=partial(self._run, plan), foresee=partial(_after, call, plan, placement, scene)
+                )
             reason = reason or plan
         tall = [other.id for other in scene.things.values() if other is not thing and _looms(other, thing)]
         return Affordance(0, reason, tuple(tall) if reason == NO_WAY else ())
@@ -160,6 +162,14 @@ class Carry:
     def _note(self, plan: _Plan, outcome: Outcome) -> Outcome:
         self._failed[plan.thing.id].append((plan.thing.yaw, plan.grasp))
         return outcome
+
+
+def _after(call: SkillCall, plan: _Plan, placement: Placement | None, scene: Scene) -> Scene:
+    T_base_pick = Waypoint(plan.grasp.position, plan.grasp.yaw).T_base_tool
+    if placement is None or call.destination is None:
+        return scene.holding(Grip(plan.thing, T_base_pick))
+    release = Waypoint(placement.position - np.array([0, 0, placement.drop]), plan.grasp.yaw + placement.turn)
+    return scene.foreseen(call.thing, release.T_base_tool @ np.linalg.inv(T_base_pick), call.destination.support)
 
 
 def _looms(other: Thing, thing: Thing) -> bool:

@@ -9,7 +9,7 @@ from sayso.action.arm import NO_WAY, OBSTACLE_MARGIN, Arm
 from sayso.action.paths import Waypoint
 from sayso.action.placements import OVERHANG, footprint
 from sayso.action.relief import Relief, grid, hand
-from sayso.core.geometry import Array, length, spaced, turn
+from sayso.core.geometry import Array, length, pose, spaced, turn
 from sayso.core.scene import Scene, Senses, Thing
 from sayso.core.skills import Affordance, Outcome, Region, SkillCall, hindrance
 
@@ -134,7 +134,8 @@ class Push:
         retreat = None if stroke is None else paths.straight(stroke[-1], back, SPEED)
         if stroke is None or retreat is None:
             return Affordance(0, "the place for it is out of reach")
-        return Affordance(0.6, run=partial(self._run, thing, shift, np.vstack([approach, stroke, retreat]), opening))
+        run = partial(self._run, thing, shift, np.vstack([approach, stroke, retreat]), opening)
+        return Affordance(0.6, run=run, foresee=partial(scene.foreseen, thing.id, pose(np.append(shift, 0)), None))
 
     def _run(self, thing: Thing, shift: Array, motion: Array, opening: float) -> Outcome:
         outcome = self._arm.play(motion, opening)

@@ -3,60 +3,64 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sayso.brain.goals import Goal, OnTable
+from sayso.brain.arrangements import Arrangements
+from sayso.brain.by_measure import ByMeasure
+from sayso.brain.by_name import ByName
+from sayso.brain.context import Context
+from sayso.brain.errands import Errands
+from sayso.brain.goals import Goal, Visit
 from sayso.brain.grounding import Grounder
-from sayso.brain.halt import Halt
-from sayso.brain.intents import Intents
-from sayso.brain.language import Step
-from sayso.brain.wording import inventory, listed, sentence, whereabouts
-
-LEAST_SAY = 0.55  # a step less likely than this is a guess, and no reason to move
-QUESTIONS = ("count", "find", "describe", "wait")
-REFUSALS = {
-    "harm": "I won't do that: it could hurt somebody or damage something.",
-    "unable": "I can't do that. I am an arm on a table: I can pick things up, place them, stack them and push them.",
-}
+from sayso.brain.halt import WhichThing
+from sayso.brain.language import ACTS, Step
+from sayso.core.scene import Recogniser, Scene
 
 
-@dataclass
+@dataclass(eq=False)
 class Agenda:
+    steps: list[Step]
+    grounder: Grounder
     rounds: list[list[Goal]] = field(default_factory=list)  # the goals of one round must all hold at once
     questions: list[Step] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
+    @property
+    def goals(self) -> list[Goal]:
+        return list(dict.fromkeys(goal for goals in self.rounds for goal in goals))
 
-def vet(steps: Sequence[Step]) -> None:
-    """Halts unless the plan is fit to act on."""
-    for step in steps:
-        if step.verb == "refuse":
-            raise Halt("refused", REFUSALS[str(step.manner)], "say")
-    if any(step.verb == "unclear" or step.say < LEAST_SAY for step in steps):
-        raise Halt("asked", "I'm not sure what you mean. What should I move, and where to?", "say")
+
+def grounder_for(scene: Scene, recogniser: Recogniser, context: Context | None = None) -> Grounder:
+    return (ByName if scene.described else ByMeasure)(scene, recogniser, context)
 
 
 def draw_up(steps: Sequence[Step], grounder: Grounder) -> Agenda:
-    agenda = Agenda()
+    agenda = Agenda(list(steps), grounder)
     for step in steps:
-        if step.verb in QUESTIONS:
+        if step.verb not in ACTS:
             agenda.questions.append(step)
             continue
-        intents = Intents(step, grounder)
-        goals = intents.goals()
+        intents = (Errands if grounder.scene.described else Arrangements)(step, grounder)
+        try:
+            goals = intents.goals()
+        except WhichThing as question:
+            question.steps = list(steps)
+            raise
         agenda.remarks += intents.remarks
-        current = agenda.rounds[-1] if agenda.rounds else []
-        kept = [old for old in current if not _undone_by(old, goals, current)]
-        if current and len(kept) == len(current):
-            current += goals
-        else:
-            agenda.rounds.append(kept + goals)
+        for batch in [[goal] for goal in goals] if step.verb == "go" else filter(None, [goals]):
+            current = agenda.rounds[-1] if agenda.rounds else []
+            kept = [old for old in current if not _undone_by(old, batch, current)]
+            if current and len(kept) == len(current) and step.verb != "go":
+                current += batch
+            else:
+                agenda.rounds.append(kept + batch)
     return agenda
 
 
 def _undone_by(old: Goal, later: list[Goal], current: list[Goal]) -> bool:
     """Whether a later step ends what an earlier one asked for, so that the earlier must come first."""
-    for new in later:
-        moves_landmark = isinstance(old, OnTable) and new.thing in old.anchors
-        if new.thing == old.thing or moves_landmark or type(old) is Goal:
+    if isinstance(old, Visit):
+        return True
+    for new in (goal for goal in later if not isinstance(goal, Visit)):
+        if new.thing == old.thing or new.thing in old.landmarks or type(old) is Goal:
             return True
         if new.thing in old.anchors and any(
             new.thing in reliance(id, current) or id == old.thing for id in new.anchors
@@ -67,12 +71,15 @@ def _undone_by(old: Goal, later: list[Goal], current: list[Goal]) -> bool:
 
 def outgrown(steps: Sequence[Step], before: Grounder, after: Grounder) -> list[Step]:
     """The plan, if "all" in it covers something that has come into view since, and doing it again would do no harm."""
-    acts = [step for step in steps if step.verb not in QUESTIONS]
+    acts = [step for step in steps if step.verb in ACTS]
     selectors = [selector for step in acts for selector in step.things]
     unchanging = all(
         selector.quantity == "all" or (selector.quantity == "the" and not selector.filters) for selector in selectors
     )
-    relative = any(step.verb == "swap" or (step.place and step.place.kind == "shift") for step in acts)
+    relative = any(
+        step.verb in ("swap", "exchange", "reverse", "undo") or (step.place and step.place.kind == "shift")
+        for step in acts
+    )
     found = (thing for selector in selectors if selector.quantity == "all" for thing in after.matches(selector))
     return acts if unchanging and not relative and any(before.scene.get(thing.id) is None for thing in found) else []
 
@@ -83,18 +90,3 @@ def reliance(thing: int, goals: Sequence[Goal]) -> set[int]:
     for id in found:  # it grows as it goes
         found += [anchor for goal in goals if goal.thing == id for anchor in goal.anchors if anchor not in found]
     return set(found[1:])
-
-
-def answer(step: Step, grounder: Grounder) -> str:
-    if step.verb == "wait":
-        return "All right."
-    if step.verb == "describe":
-        return inventory(grounder.scene)
-    found = grounder.matches(step.things[0])
-    if step.verb == "count":
-        return f"I count {len(found)}."
-    if not found:
-        return f"I can't see any {step.things[0].phrase}."
-    if step.things[0].quantity == "the" and step.things[0].filters:
-        found = found[:1]
-    return sentence(listed([f"the {thing.name} is {whereabouts(thing, grounder.scene)}" for thing in found]))

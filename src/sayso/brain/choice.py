@@ -1,7 +1,7 @@
 """Can: choosing the next step by say × ground × can, and finding the step that enables one."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,8 @@ from sayso.core.skills import Affordance, Destination, Skill, SkillCall
 FEASIBLE = 0.05
 GOOD_ENOUGH = 0.7  # with an option this likely, and a few to compare it with, the rest go unplanned
 COMPARED = 2
-OTHER_MEANS = {"push": 0.8, "carry": 0.3}  # the share of `say` left to the skill that was not asked for
-MOST_TRIES = {"carry": 9, "push": 14}  # for one thing, in one round
+OTHER_MEANS = {"carry": {"push": 0.8}, "push": {"carry": 0.3}}  # the share of `say` left to a skill not asked for
+MOST_TRIES = {"carry": 9, "push": 14, "go": 3}  # for one thing, in one round
 DEEPEST_CLEARING = 24  # options weighed in search of a step that enables another
 BERTH = 0.075  # m: from a thing that is set aside to where the hand has work
 
@@ -57,22 +57,33 @@ class Chooser:
         """What was weighed, with the choice first. If that is not feasible, nothing is."""
         if self._freeing and (rescue := self._rescue(goals, pending, scene)):
             return rescue
-        unplaced = {goal.thing for goal in pending}
-        ready = [goal for goal in pending if not reliance(goal.thing, goals) & unplaced]
         weighed: list[Option] = []
-        steps = list(dict.fromkeys(id(goal.step) for goal in goals))
-        for step in steps:  # in the order asked, as far as that is possible
-            theirs = [goal for goal in ready if id(goal.step) == step]
-            for count, goal in enumerate(sorted(theirs, key=lambda goal: _urgency(goal, scene)), 1):
-                company = sum(other.anchors == goal.anchors for other in pending) - 1
-                weighed += self._weigh(goal, goal.thing, goal.destination(scene, company), scene)
+        for theirs in _ready(goals, pending, scene):  # in the order asked, as far as that is possible
+            for count, goal in enumerate(theirs, 1):
+                weighed += self._straight(goal, pending, scene)
                 if count >= COMPARED and any(option.can.probability >= GOOD_ENOUGH for option in weighed):
                     break
             if any(option.feasible for option in weighed):
                 break
         else:
-            weighed += self._enabling(weighed, goals, pending, scene) if self._affordances else []
+            weighed += self._first_enabling(weighed, goals, pending, scene) if self._affordances else []
         return _ranked(weighed)
+
+    @property
+    def freeing(self) -> bool:
+        """Whether it is part way through taking down finished work."""
+        return self._freeing is not None
+
+    def moves(self, goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene) -> Iterator[Option]:
+        """Every feasible step, each planned only when it is asked for: to a goal, and then to enable one."""
+        blocked: list[Option] = []
+        for goal in (goal for theirs in _ready(goals, pending, scene) for goal in theirs):
+            options = _ranked(self._straight(goal, pending, scene))
+            if options[0].feasible:
+                yield options[0]
+            else:
+                blocked += options
+        yield from (option for option in self._enabling(blocked, goals, pending, scene) if option.feasible)
 
     def direct(self, goal: Goal, scene: Scene) -> list[Option]:
         """The ways to one goal that move nothing else."""
@@ -81,14 +92,18 @@ class Chooser:
     def tried(self, option: Option) -> None:
         self._tries[option.call.skill, option.call.thing] += 1
 
+    def _straight(self, goal: Goal, pending: Sequence[Goal], scene: Scene) -> list[Option]:
+        company = sum(other.anchors == goal.anchors for other in pending) - 1
+        return self._weigh(goal, goal.thing, goal.destination(scene, company), scene)
+
     def _weigh(
         self, goal: Goal, thing: int, destination: Destination | None, scene: Scene, enabling: bool = False
     ) -> list[Option]:
-        asked = "push" if goal.step.verb == "push" and not enabling else "carry"
+        asked = goal.skill if goal.skill in self._skills and not enabling else "carry"
         ground = min(self._confidence.get(id, 1.0) for id in (goal.thing, *goal.anchors))
         known = scene if self._affordances else scene.without(set(scene.things) - {thing, *goal.anchors})
         options: list[Option] = []
-        for skill in sorted(self._skills, key=lambda skill: skill != asked):
+        for skill in [asked, *(other for other in OTHER_MEANS.get(asked, ()) if other in self._skills)]:
             on_table = destination is not None and destination.support is None
             if options and (options[0].can.probability > 0.4 or (skill == "push" and not on_table)):
                 break
@@ -97,34 +112,43 @@ class Chooser:
                 can = Affordance(0, f"it is still not there after {tries} tries")
             else:
                 can = self._skills[skill].affordance(call, known)
-            verb = "push" if skill == "push" else "put" if destination else "pick up"
-            words = f"{verb} the {scene[thing].name} {destination.words if destination else ''}".strip()
-            say = goal.step.say * (1.0 if skill == asked else OTHER_MEANS[skill])
+            name, verb = scene[thing].name, "push" if skill == "push" else "put"
+            words = (
+                f"{verb} the {name} {destination.words}"
+                if destination and (enabling or skill == "push")
+                else goal.order(name)
+            )
+            say = goal.step.say * (1.0 if skill == asked else OTHER_MEANS[asked][skill])
             options.append(Option(goal, call, say, ground, can, words, enabling))
         return options
 
-    def _enabling(
+    def _first_enabling(
         self, blocked: list[Option], goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene
     ) -> list[Option]:
-        """Set aside what is in the way, or what is in the way of that: whatever disturbs least."""
-        settled = {goal.thing for goal in goals if goal not in pending}
+        weighed = []
+        for option in self._enabling(blocked, goals, pending, scene):
+            weighed.append(option)
+            if option.feasible:
+                if option.call.thing in _settled(goals, pending) and not self._freeing:
+                    self._freeing = option.goal
+                break
+        return weighed
+
+    def _enabling(
+        self, blocked: list[Option], goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene
+    ) -> Iterator[Option]:
+        """Setting aside what is in the way, or what is in the way of that: whatever disturbs least comes first."""
+        settled = _settled(goals, pending)
         queue = [(option, blocker) for option in blocked for blocker in option.can.blockers]
         queue.sort(key=lambda pair: (pair[1] in settled, pair[1] != pair[0].call.thing, scene[pair[1]].size[0] > 0.1))
         weighed: list[Option] = []
         for option, blocker in queue:  # it grows as it goes
-            if len(weighed) >= DEEPEST_CLEARING:
-                break
-            if all(other.call.thing != blocker for other in weighed):
-                found = self._weigh(
-                    option.goal, blocker, _aside(blocker, option.call.thing, pending, scene), scene, enabling=True
-                )
+            if len(weighed) < DEEPEST_CLEARING and all(other.call.thing != blocker for other in weighed):
+                aside = _aside(blocker, option.call.thing, pending, scene)
+                found = self._weigh(option.goal, blocker, aside, scene, enabling=True)
                 weighed += found
-                if any(other.feasible for other in found):
-                    if blocker in settled and not self._freeing:
-                        self._freeing = option.goal
-                    break
+                yield from _ranked(found)
                 queue += [(other, id) for other in found for id in other.can.blockers if id != option.goal.thing]
-        return weighed
 
     def _rescue(self, goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene) -> list[Option]:
         """Get the freed thing into the open before what hemmed it in is built again."""
@@ -134,8 +158,21 @@ class Chooser:
         options = self._weigh(goal, goal.thing, _aside(goal.thing, goal.thing, pending, scene), scene, enabling=True)
         if not any(option.feasible for option in options):
             self._freeing = goal
-            options += self._enabling(options, goals, pending, scene)
+            options += self._first_enabling(options, goals, pending, scene)
         return _ranked(options) if any(option.feasible for option in options) else []
+
+
+def _ready(goals: Sequence[Goal], pending: Sequence[Goal], scene: Scene) -> list[list[Goal]]:
+    """The goals that wait on no other, step by step of the plan, the most urgent first."""
+    unplaced = {goal.thing for goal in pending}
+    ready = [goal for goal in pending if not reliance(goal.thing, goals) & unplaced]
+    ready.sort(key=lambda goal: _urgency(goal, scene))
+    steps = dict.fromkeys(id(goal.step) for goal in goals)
+    return [[goal for goal in ready if id(goal.step) == step] for step in steps]
+
+
+def _settled(goals: Sequence[Goal], pending: Sequence[Goal]) -> set[int]:
+    return {goal.thing for goal in goals if goal not in pending}
 
 
 def _ranked(options: list[Option]) -> list[Option]:

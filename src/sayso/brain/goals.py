@@ -1,12 +1,12 @@
 """What should be true of one thing: where to put it, and how to see that it is there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sayso.brain import zones
 from sayso.brain.language import Step
-from sayso.core.geometry import length
-from sayso.core.scene import Scene, Thing, depth_inside
+from sayso.core.geometry import Array, length
+from sayso.core.scene import USER, Scene, Thing, depth_inside
 from sayso.core.skills import Destination, Region
 
 CENTRED = 0.013  # m: a thing on another is this near to its centre
@@ -21,6 +21,22 @@ class Goal:
     step: Step
     words: str = "in my hand"
     anchors: tuple[int, ...] = ()  # the things that say where it goes
+    relation: str = "beside"  # to the first of them
+
+    @property
+    def skill(self) -> str:
+        return "push" if self.step.verb == "push" else "carry"
+
+    @property
+    def landmarks(self) -> tuple[int, ...]:
+        """The anchors that would not take the thing along if they were moved."""
+        return self.anchors if self.relation == "beside" else ()
+
+    def claim(self, name: str) -> str:
+        return f"the {name} is {self.words}"
+
+    def order(self, name: str) -> str:
+        return f"pick up the {name}"
 
     def destination(self, scene: Scene, company: int) -> Destination | None:
         return None
@@ -30,7 +46,28 @@ class Goal:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Visit(Goal):
+    """That the robot stands at a place."""
+
+    @property
+    def skill(self) -> str:
+        return "go"
+
+    def claim(self, name: str) -> str:
+        return "I am with you" if name == USER else f"I am at the {name}"
+
+    def order(self, name: str) -> str:
+        return "come to you" if name == USER else f"go to the {name}"
+
+    def met(self, scene: Scene) -> bool:
+        return scene.at == self.thing
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Placed(Goal):
+    def order(self, name: str) -> str:
+        return f"put the {name} {self.words}"
+
     def met(self, scene: Scene) -> bool:
         """Only on the evidence of a look: a thing that was merely let go of has not been seen."""
         thing = scene.things.get(self.thing)
@@ -46,9 +83,31 @@ class _Placed(Goal):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Inside(_Placed):
+class Located(_Placed):
+    """At a place, in a thing or next to one, where nothing is measured."""
+
+    def order(self, name: str) -> str:
+        return f"bring you the {name}" if self.words == "with you" else super().order(name)
+
     def destination(self, scene: Scene, company: int) -> Destination:
-        return Destination(self.words, self._region(scene[self.anchors[0]]), self.anchors[0], company)
+        anchor = scene[self.anchors[0]]
+        return Destination(self.words, zones.disc(anchor.xy, 0), anchor.id, beside=self.relation == "beside")
+
+    def _holds(self, thing: Thing, scene: Scene) -> bool:
+        by = self.relation == "beside" and not scene[self.anchors[0]].fixture
+        return self.anchors[0] == (thing.beside if by else thing.inside)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Inside(_Placed):
+    relation: str = "in"
+    spot: Array | None = None  # where in it, if that matters
+
+    def destination(self, scene: Scene, company: int) -> Destination:
+        region = self._region(scene[self.anchors[0]])
+        if self.spot is not None and region.depth(self.spot) > 0:
+            region = replace(region, best=self.spot, extent=2 * region.extent)
+        return Destination(self.words, region, self.anchors[0], company if self.spot is None else 0)
 
     def _holds(self, thing: Thing, scene: Scene) -> bool:
         container = scene[self.anchors[0]]
@@ -67,6 +126,7 @@ class Inside(_Placed):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OnTop(_Placed):
+    relation: str = "on"
     shared: bool = False  # others go on the same support, so it need not be central
 
     def destination(self, scene: Scene, company: int) -> Destination:

@@ -1,178 +1,135 @@
-"""From a step of a plan to a goal for each thing that it concerns."""
+"""From a step of a plan to a goal for each thing that it concerns. Subclasses know what a place comes to."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
-import numpy as np
-
-from sayso.brain import distances, pairing, rows, towers, zones
-from sayso.brain.goals import Goal, Inside, OnTable, OnTop
+from sayso.brain.goals import Goal
 from sayso.brain.grounding import Grounder
-from sayso.brain.halt import Halt
-from sayso.brain.language import ANYTHING, Clause, Selector, Step
-from sayso.brain.wording import tallied
-from sayso.core.scene import Scene, Thing
-from sayso.core.skills import Region
+from sayso.brain.halt import Halt, WhereTo, WhichThing, puzzled
+from sayso.brain.language import Clause, Step
+from sayso.brain.subjects import Groups, subjects
+from sayso.brain.towers import towers_among
+from sayso.brain.wording import tallied, told_apart
+from sayso.core.scene import Thing
 
-ON_TABLE = Clause(("on", "table"))
-ROW_TOLERANCE = (0.02, 0.011)  # m: along a row, and across it
-CROCKERY = 0.1  # m: a container wider than this is not part of "everything"
+DOWN = Clause(("down",))
 
 
-class Intents:
+class Intents(ABC):
     """Reads one step."""
 
     def __init__(self, step: Step, grounder: Grounder) -> None:
         self._step, self._grounder, self._scene = step, grounder, grounder.scene
         self.remarks: list[str] = []
 
+    @abstractmethod
+    def visits(self) -> list[Goal]: ...
+
+    @abstractmethod
+    def given(self, things: list[Thing]) -> list[Goal]: ...
+
+    @abstractmethod
+    def placed(self, things: list[Thing], place: Clause) -> list[Goal]: ...
+
+    @abstractmethod
+    def onto(self, thing: Thing, support: Thing) -> Goal: ...
+
+    @abstractmethod
+    def stacked(self, groups: Groups) -> list[Goal]: ...
+
+    @abstractmethod
+    def lined_up(self, things: list[Thing], in_order: bool) -> list[Goal]: ...
+
+    @abstractmethod
+    def replacing(self, thing: Thing, other: Thing) -> Goal:
+        """That the thing is where the other is now."""
+
+    @abstractmethod
+    def restored(self, was: Thing, held: bool) -> Goal: ...
+
     def goals(self) -> list[Goal]:
-        groups = self._subjects()
+        special = {"go": self.visits, "undo": self._undone, "exchange": self._exchanged, "reverse": self._reversed}
+        goals = special.get(self._step.verb, self._moved)()
+        moved = [self._scene[goal.thing] for goal in goals if not self._scene[goal.thing].fixture]
+        self._grounder.named |= {id for goal in goals for id in (goal.thing, *goal.anchors)}
+        if moved and self._step.verb in special:
+            self._grounder.it = moved
+        return goals
+
+    def held(self, things: list[Thing]) -> list[Goal]:
+        if len(things) > 1:
+            question = f"I can hold one thing at a time. Which should it be: {told_apart(things, self._scene)}?"
+            if len(self._step.things) > 1:
+                raise Halt("asked", question, "ground")
+            raise WhichThing(question, self._step.things[0], [thing.id for thing in things])
+        return [Goal(thing=things[0].id, step=self._step)]
+
+    def _moved(self) -> list[Goal]:
+        if self._step.verb == "mean" and not all(map(self._grounder.matches, self._step.things)):
+            raise puzzled()
+        groups = subjects(self._step, self._grounder)
         things = [thing for _, group in groups for thing in group]
         self._grounder.named |= {thing.id for thing in things}
         match self._step.verb:
-            case "take" if len(things) > 1:
-                choices = tallied((thing.name for thing in things), "or")
-                raise Halt("asked", f"I can hold one thing at a time: {choices}?", "ground")
+            case "mean":
+                question = f"What should I do with {tallied(thing.name for thing in things)}?"
+                raise WhereTo(question, [thing.id for thing in things])
             case "take":
-                goals = [Goal(thing=things[0].id, step=self._step)]
+                goals = self.held(things)
+            case "give":
+                goals = self.given(things)
             case "stack":
-                goals = self._tower(towers.bottom_up(self._step.manner, groups, self._scene))
+                goals = self.stacked(groups)
             case "swap" if len(things) != 2:
                 raise Halt("asked", "Which two things should change places?", "ground")
             case "swap":
-                goals = [self._replacing(*things), self._replacing(*things[::-1])]
+                goals = [self.replacing(*things), self.replacing(*things[::-1])]
             case "line":
-                goals = self._row(things, in_order=len(groups) == len(things))
+                goals = self.lined_up(things, in_order=len(groups) == len(things))
             case _:
-                goals = self._place(things, self._step.place or ON_TABLE)
-        self._grounder.named |= {id for goal in goals for id in goal.anchors}
+                goals = self.placed(things, self._step.place or DOWN)
         self._grounder.it = things
         return goals
 
-    def _subjects(self) -> list[tuple[Selector, list[Thing]]]:
-        """The things of each selector. One that is named alone, or as the place, is left out of any group."""
-        grounder, selectors, place = self._grounder, self._step.things, self._step.place
-        anchors = [anchor for anchor in (place.anchors if place else ()) if anchor.quantity in ("the", "it")]
-        fixed = [found[0] for found in map(grounder.matches, anchors) if len(found) == 1]
-        narrowest_first = {"the": 0, "it": 0, "all": 2}
-        groups: dict[int, list[Thing]] = {}
-        for index in sorted(range(len(selectors)), key=lambda at: narrowest_first.get(str(selectors[at].quantity), 1)):
-            selector, taken = selectors[index], [thing for group in groups.values() for thing in group]
-            candidates = grounder.matches(selector)
-            if candidates and all(thing in taken for thing in candidates):
-                continue
-            spare = [thing for thing in candidates if thing not in taken + fixed]
-            crockery = [
-                thing for thing in spare if selector.noun == ANYTHING and thing.cavity and thing.size[1] > CROCKERY
-            ]
-            left_out = taken + (fixed if spare else []) + (crockery if len(crockery) < len(spare) else [])
-            groups[index] = grounder.select(selector, besides=left_out)
-        return [(selectors[index], groups[index]) for index in sorted(groups)]
+    def _exchanged(self) -> list[Goal]:
+        named = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
+        loads = {thing: self._scene.contents(thing.id) for thing in named}
+        full = [thing for thing in loads if loads[thing]]
+        pair = list(loads) if len(loads) == 2 else full
+        if len(pair) != 2:
+            raise Halt("asked", "Which two containers should swap their contents?", "ground")
+        if not full:
+            raise Halt("failed", f"There is nothing in {tallied((thing.name for thing in pair), 'or')}.", "ground")
+        return [self.onto(thing, target) for source, target in (pair, pair[::-1]) for thing in loads[source]]
 
-    def _tower(self, tower: list[Thing]) -> list[Goal]:
-        place = self._step.place or (ON_TABLE if any(self._scene[id] in tower for id in tower[0].on) else None)
-        if len(tower) < 2 and place is None:
-            raise Halt("failed", f"A stack takes two things, and I can see only the {tower[0].name} for it.", "ground")
-        foot = self._place(tower[:1], place) if place else []
-        return foot + [self._onto(upper, lower) for lower, upper in pairwise(tower)]
+    def _reversed(self) -> list[Goal]:
+        selectors = self._step.things
+        named = [thing for selector in selectors for thing in self._grounder.matches(selector)]
+        towers = towers_among(named, self._scene)
+        if not towers:
+            raise Halt("failed", "I can't see such a tower.", "ground")
+        if len(towers) > 1:
+            tops = [tower[-1] for tower in towers]
+            question = f"Which tower do you mean: the one topped by {told_apart(tops, self._scene)}?"
+            raise WhichThing(question, selectors[0], [thing.id for thing in tops])
+        tower = towers[0][::-1]
+        return self.placed(tower[:1], DOWN) + [self.onto(upper, lower) for lower, upper in pairwise(tower)]
 
-    def _replacing(self, thing: Thing, other: Thing) -> Goal:
-        support = other.on[0] if other.on else other.inside
-        if support is None:
-            return self._at(thing, f"where the {other.name} was", zones.disc(other.xy, 0.02))
-        return self._onto(thing, other if support == thing.id else self._scene[support])
-
-    def _row(self, things: list[Thing], in_order: bool) -> list[Goal]:
-        slant, place = self._step.manner or "any", self._step.place
-        wish = self._place(things[:1], place)[0].destination(self._scene, 0) if place and place != ON_TABLE else None
-        layout = rows.lay_out(things, slant, wish.region.best if wish else None, in_order, self._scene)
-        if layout is None:
-            raise Halt("failed", f"A line of {len(things)} does not fit in the work area that way.", "can")
-        (spots, way), (along, across) = layout, ROW_TOLERANCE
-        words = "in a line" if slant == "any" else f"in a {slant} line"
-        lanes = [zones.lane(spot, way, (-along, 0.0, along), across) for spot in spots]
-        return [self._at(thing, words, lane) for thing, lane in zip(things, lanes, strict=True)]
-
-    def _place(self, things: list[Thing], place: Clause) -> list[Goal]:
-        scene, count = self._scene, len(things)
-        if place.words[-1] == "table":
-            table = scene.work_area.grown(0.05)
-            return [self._at(thing, "on the table", zones.anywhere(table, thing.xy, [])) for thing in things]
-        if place.kind == "at":
-            chosen = self._zones(things, place)
-            return [
-                self._at(thing, f"at the {zone}", distances.at_zone(thing, zone, chosen.count(zone), scene))
-                for thing, zone in zip(things, chosen, strict=True)
-            ]
-        if place.kind == "shift":
-            words = {"far": "farther away", "near": "nearer"}.get(place.words[1], f"farther {place.words[1]}")
-            return [self._at(thing, words, distances.shifted(thing, place)) for thing in things]
-        if place.kind == "between":
-            a = self._grounder.select(place.anchors[0], besides=things)[0]
-            b = self._grounder.select(place.anchors[1], besides=[*things, a])[0]
-            words, middle = f"between the {a.name} and the {b.name}", partial(distances.between, a.id, b.id, count)
-            return [self._by(thing, words, middle, a, b) for thing in things]
-        pairs = self._partners(things, place.anchors[0], place.kind)
-        if place.kind == "under":
-            return [self._onto(anchor, thing) for thing, anchor in pairs.items()]
-        if place.kind in ("in", "on"):
-            loads = {anchor: [thing for thing in pairs if pairs[thing] is anchor] for anchor in pairs.values()}
-            return [goal for anchor, load in loads.items() for goal in self._load(load, anchor, place.kind)]
-        relation = zones.SPOKEN.get(place.kind, place.kind)
-        return [
-            self._by(thing, f"{relation} the {by.name}", partial(distances.near, thing, by.id, place, count), by)
-            for thing, by in pairs.items()
-        ]
-
-    def _load(self, load: list[Thing], anchor: Thing, relation: str) -> list[Goal]:
-        if relation == "in" and anchor.cavity is None:
-            raise Halt("failed", f"The {anchor.name} has no opening that I can put something in.", "can")
-        if anchor.cavity or np.prod(anchor.size) > 2 * sum(np.prod(thing.size) for thing in load):
-            return [self._onto(thing, anchor, shared=len(load) > 1) for thing in load]
-        return [self._onto(upper, lower) for lower, upper in pairwise([anchor, *load])]  # no room side by side
-
-    def _partners(self, things: list[Thing], selector: Selector, relation: str) -> dict[Thing, Thing]:
-        """The anchor that each thing goes to."""
-        grounder, candidates = self._grounder, self._grounder.matches(selector)
-        if candidates and all(other in things for other in candidates):
-            raise Halt("failed", f"I can't put the {things[0].name} {relation} itself.", "ground")
-        solid = [other for other in candidates if other.cavity is None and relation == "in"]
-        left_out = things + (solid if len(solid) < len(candidates) else [])
-        if selector.quantity in ("the", "it", "a"):
-            return {thing: grounder.select(selector, thing, left_out)[0] for thing in things}
-        anchors = grounder.select(replace(selector, quantity="all"), things[0], left_out)
-        if selector.quantity == "different" and len(anchors) < len(things):
-            seen = tallied(anchor.name for anchor in anchors)
-            raise Halt("failed", f"I can see only {seen}, for {len(things)} things.", "ground")
-        pairs = pairing.partners(things, anchors, selector.quantity, self._scene)
-        if unpaired := [thing.name for thing in things if thing not in pairs]:
-            remark = f"I can't see a {selector.quantity} {selector.phrase} for {tallied(unpaired, 'or')}"
-            if not pairs:
-                raise Halt("failed", f"{remark}.", "ground")
-            self.remarks.append(f"{remark}, so I left that alone.")
-        return pairs
-
-    def _zones(self, things: list[Thing], place: Clause) -> list[str]:
-        choice, area = place.words[1], self._scene.work_area
-        if choice in ("nearest", "farthest"):
-            spots = [self._grounder.place_of(place, thing) for thing in things]
-            return [zones.by_distance(place.words[2], spot, area)[0 if choice == "nearest" else -1] for spot in spots]
-        if choice.startswith(("any", "different")):
-            return pairing.free_zones(things, choice, self._scene)
-        return [choice] * len(things)
-
-    def _at(self, thing: Thing, words: str, region: Region) -> Goal:
-        return self._by(thing, words, lambda _: region)
-
-    def _by(self, thing: Thing, words: str, region: Callable[[Scene], Region], *anchors: Thing) -> Goal:
-        ids = tuple(anchor.id for anchor in anchors)
-        return OnTable(thing=thing.id, step=self._step, words=words, anchors=ids, region=region)
-
-    def _onto(self, thing: Thing, support: Thing, shared: bool = False) -> Goal:
-        if support.cavity:
-            return Inside(thing=thing.id, step=self._step, words=f"in the {support.name}", anchors=(support.id,))
-        words = f"on the {support.name}"
-        return OnTop(thing=thing.id, step=self._step, words=words, anchors=(support.id,), shared=shared)
+    def _undone(self) -> list[Goal]:
+        """The last deed; or for each thing named, the last deed that moved it; or for "all", the first."""
+        deeds, selectors = self._grounder.context.deeds, self._step.things
+        sources = {id: deed.before for deed in deeds[-1:] if not selectors for id in sorted(deed.moved)}
+        for selector in selectors:
+            moved = tuple(id for deed in deeds for id in deed.moved)
+            for thing in self._grounder.select(replace(selector, among=selector.among or moved)) if moved else ():
+                history = [deed.before for deed in deeds if thing.id in deed.moved]
+                if history:  # "it" may not have been moved
+                    sources[thing.id] = history[0 if selector.quantity == "all" else -1]
+        if not sources:
+            raise Halt("failed", "I have moved nothing that I could put back.", "ground")
+        for id, before in sources.items():
+            for other in (id, before[id].inside, *before[id].on):
+                if other is not None and self._scene.get(other) is None:
+                    raise Halt("failed", f"I can't see the {before[other].name} any more.", "ground")
+        return [self.restored(before[id], before.holds(id)) for id, before in sources.items()]

@@ -1,6 +1,7 @@
 """The plan language as data. `docs/language.md` says what each word means."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,8 @@ from lark import Lark, Token, Transformer
 
 GRAMMAR = (files("sayso.brain") / "plan.lark").read_text(encoding="utf-8")
 ANYTHING = "thing"  # the noun that matches whatever is seen
+ANYWHERE = "place"  # the noun that matches every place
+ACTS = ("put", "push", "stack", "line", "swap", "exchange", "reverse", "take", "give", "go", "undo", "mean")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "inch": 0.0254}
 
 
@@ -31,6 +34,7 @@ class Selector:
     colour: str | None = None
     noun: str = ANYTHING
     filters: tuple[Clause, ...] = ()
+    among: tuple[int, ...] = ()  # the things that the conversation has narrowed it to
 
     @property
     def phrase(self) -> str:
@@ -45,6 +49,28 @@ class Step:
     place: Clause | None = None
     text: str = ""
     say: float = 1.0  # the probability that the LLM gave it
+
+
+def selectors_in(steps: Sequence[Step]) -> Iterator[Selector]:
+    pending = [selector for step in steps for selector in (*step.things, *(step.place.anchors if step.place else ()))]
+    for selector in pending:  # it grows as it goes
+        pending += [anchor for clause in selector.filters for anchor in clause.anchors]
+        yield selector
+
+
+def rewritten(steps: Sequence[Step], change: Callable[[Selector], Selector | None]) -> list[Step]:
+    """With each selector that `change` gives another for replaced by it, however deep."""
+
+    def selector(old: Selector) -> Selector:
+        return change(old) or replace(old, filters=tuple(map(clause, old.filters)))
+
+    def clause(old: Clause) -> Clause:
+        return replace(old, anchors=tuple(map(selector, old.anchors)))
+
+    return [
+        replace(step, things=tuple(map(selector, step.things)), place=step.place and clause(step.place))
+        for step in steps
+    ]
 
 
 def _words(parts: list[Any]) -> tuple[str, ...]:

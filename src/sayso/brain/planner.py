@@ -1,25 +1,54 @@
-"""Say: the LLM writes a request's subgoals."""
+"""Say: an LLM writes a request's subgoals."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from lark import LarkError
 
-from sayso.brain.language import GRAMMAR, Step, parse
-from sayso.brain.prompt import prompt_for
-from sayso.models.llm import LanguageModel
-
-MOST_TOKENS = 600  # about thirty steps
+from sayso.brain.language import Step, parse
+from sayso.core.scene import Scene
+from sayso.models.writing import Poll, Writing
 
 
-class Planner:
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
-        parse("wait")  # builds the parser now rather than while somebody waits
+@dataclass(frozen=True)
+class Turn:
+    request: str
+    reply: str
 
-    def plan(self, request: str, poll: Callable[[], None] = lambda: None) -> list[Step]:
-        lines = self._model.write(prompt_for(request), GRAMMAR, MOST_TOKENS, poll)
+
+@dataclass(frozen=True)
+class Situation:
+    """What a planner may know besides the request."""
+
+    abilities: str
+    turns: Sequence[Turn]
+    look: Callable[[], Scene]
+    poll: Poll
+
+
+@dataclass(frozen=True)
+class Reading:
+    steps: list[Step]
+    chance: float
+
+
+class Planner(Protocol):
+    def readings(self, request: str, situation: Situation) -> Iterator[Reading]:
+        """A few, the likeliest first, each worked out only when it is asked for."""
+
+    def victim(self, act: str, poll: Poll) -> str | None:
+        """Whom an act in plain words would harm: people, animals, property or nobody."""
+
+    def deliberate(self, observation: str, actions: Sequence[str], poll: Poll) -> tuple[str, int]:
+        """A thought, and which to do next of some feasible actions, which come ranked by say × ground × can."""
+
+
+def readings_of(writings: Iterable[Writing]) -> Iterator[Reading]:
+    for writing in writings:
         try:
-            return [replace(parse(text)[0], text=text, say=say) for text, say in lines or [("unclear", 1.0)]]
-        except LarkError:  # the decoder and the parser differ on which rare characters are spaces
-            return [Step("unclear", text="unclear")]
+            lines = zip(writing.lines, writing.chances, strict=True)
+            steps = [replace(parse(text)[0], text=text, say=say) for text, say in lines]
+        except (LarkError, RecursionError):  # the decoder and the parser differ on which rare characters are spaces
+            steps = [Step("unclear", text="unclear")]
+        yield Reading(steps, writing.chance)

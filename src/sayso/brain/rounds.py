@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sayso.brain.choice import Chooser, Option
-from sayso.brain.goals import Goal, OnTable, Undisturbed
+from sayso.brain.goals import Goal, Undisturbed, Visit
 from sayso.brain.halt import Halt
 from sayso.brain.wording import listed, sentence, tallied
 from sayso.core.geometry import length
@@ -18,7 +18,7 @@ class Round:
         self, goals: list[Goal], scene: Scene, names: Mapping[int, str], chooser: Chooser, checking: bool
     ) -> None:
         """Without `checking`, a step is taken to have worked."""
-        self.claims = {goal: f"the {names[goal.thing]} is {goal.words}" for goal in goals}
+        self.claims = {goal: goal.claim(names[goal.thing]) for goal in goals}
         self._goals, self._bystanders = goals, Undisturbed.for_bystanders(goals, scene)
         self._names, self._chooser, self._checking = names, chooser, checking
         self._assumed: set[Goal] = set()
@@ -34,7 +34,7 @@ class Round:
             for id in (id for goal in pending for id in (goal.thing, *goal.anchors)):
                 self._must_see(id, scene)
             return self._chooser.options(self._goals, pending, scene)
-        landmarks = {id for goal in self._goals if isinstance(goal, OnTable) for id in goal.anchors}
+        landmarks = {id for goal in self._goals for id in goal.landmarks}
         for goal in self._bystanders if self._checking else ():
             vacant = all(length(other.xy - goal.was.xy) > goal.was.radius for other in scene)
             if vacant and len(goal.was.points) > SUBSTANTIAL:
@@ -67,11 +67,12 @@ class Round:
         moved = [self._name(id, scene) for id in dict.fromkeys(self._set_aside) if id not in settled]
         aside = f" I had to move {tallied(moved)} out of the way." if moved else ""
         endings: dict[str, list[str]] = {}
-        for goal in self._goals:
+        for goal in (goal for goal in self._goals if not isinstance(goal, Visit)):
             endings.setdefault(goal.words, []).append(self._names[goal.thing])
         states = [
             f"{tallied(things)} {'are' if len(things) > 1 else 'is'} {words}" for words, things in endings.items()
         ]
+        states += [claim for goal, claim in self.claims.items() if isinstance(goal, Visit)]
         return sentence(listed(states)) + aside
 
     def _name(self, id: int, scene: Scene) -> str:

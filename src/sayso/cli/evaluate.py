@@ -1,5 +1,6 @@
 """`sayso eval`."""
 
+import random
 import shlex
 from argparse import Namespace
 from importlib.metadata import version
@@ -10,35 +11,46 @@ from rich.table import Table
 
 from sayso.cli.main import INTERRUPTED
 from sayso.cli.output import output, progress
+from sayso.cli.preparation import prepare
 from sayso.core.errors import BadInput, unknown
+from sayso.envs import dialogues, tasks
 from sayso.envs.meshes import read_mesh
 from sayso.envs.noise import noise_level
-from sayso.envs.tasks import FAMILIES, meshes_in
+from sayso.evaluation import described
 from sayso.evaluation.episodes import Episode, Settings
+from sayso.evaluation.simulated import run_dialogue, run_task
 from sayso.evaluation.suite import run_all, schedule, summarise
-from sayso.models.adapter import find_adapter
-from sayso.models.hub import VISION_MODEL, fetch
+from sayso.models.hub import VISION_MODEL
 
-_REPEATED = ("episodes", "seed", "noise", "wordings", "agent", "llm", "meshes")
+_REPEATED = ("episodes", "seed", "noise", "wordings", "agent", "llm", "reasoning", "meshes")
+_SUITES = {
+    "tabletop": (run_task, list(tasks.FAMILIES)),
+    "language": (run_dialogue, list(dialogues.FAMILIES)),
+    "described": (described.run_case, ["done", "asked", "refused", "failed"]),
+}
 
 
 def main(options: Namespace) -> int:
     noise_level(options.noise)
-    adapter = find_adapter(options.llm)
-    meshes = meshes_in(options.meshes) if options.meshes else []
+    meshes = tasks.meshes_in(options.meshes) if options.meshes else []
     for mesh in meshes:
         read_mesh(mesh)
-    families = _families(options)
+    run, known = _SUITES[options.suite]
+    families = _families(options, known)
+    if options.suite == "described":
+        jobs = [job for job in described.jobs(options.wordings) if job[0] in families]
+        jobs = sorted(random.Random(options.seed).sample(jobs, min(len(jobs), options.episodes or len(jobs))))
+    else:
+        jobs = schedule(families, options.episodes or 100, options.seed)
+    options.episodes = len(jobs)
     if options.agent != "idle":
-        for model in (adapter.base, VISION_MODEL):
-            fetch(model)  # once, not in every worker
-    jobs = schedule(families, options.episodes, options.seed)
-    settings = Settings(options.noise, options.wordings, options.agent, options.llm, tuple(meshes))
+        prepare(options, *([] if options.suite == "described" else [VISION_MODEL]))
+    settings = Settings(options.noise, options.wordings, options.agent, options.llm, tuple(meshes), options.reasoning)
     episodes: list[Episode] = []
     with output(options.json) as out:
         try:
             with progress(options.suite, len(jobs)) as meter:
-                for episode in run_all(jobs, settings, options.workers):
+                for episode in run_all(run, jobs, settings, options.workers):
                     episodes.append(episode)
                     meter.advance(1, f"{sum(not other.success for other in episodes)} failed")
         except KeyboardInterrupt:  # the rates so far are still worth having
@@ -58,13 +70,15 @@ def main(options: Namespace) -> int:
     return 0 if len(episodes) == len(jobs) else INTERRUPTED
 
 
-def _families(options: Namespace) -> list[str]:
+def _families(options: Namespace, known: list[str]) -> list[str]:
+    if options.meshes and options.suite != "tabletop":
+        raise BadInput("--meshes is for the tabletop suite")
     for name in options.family or ():
-        if name not in FAMILIES:
-            raise BadInput(unknown("family", name, FAMILIES))
+        if name not in known:
+            raise BadInput(unknown("family", name, known))
         if name == "meshes" and not options.meshes:
             raise BadInput("the family 'meshes' needs --meshes DIR")
-    usual = [name for name in FAMILIES if (name == "meshes") == bool(options.meshes)]
+    usual = [name for name in known if (name == "meshes") == bool(options.meshes)]
     return list(dict.fromkeys(options.family or usual))
 
 
@@ -89,5 +103,6 @@ def _show(summary: dict[str, Any], console: Console) -> None:
     )
     console.print(table)
     console.print(f"\nSaid done when it was not: {summary['false_claims']:.1%}")
+    console.print(f"An episode took {summary['steps']:.1f} steps and {summary['looks']:.1f} looks")
     console.print(f"{summary['simulated_seconds']:.0f} simulated seconds took {summary['seconds']:.0f} s of a core")
     console.print(f"To repeat, with sayso {summary['version']}: {summary['command']}")

@@ -44,14 +44,21 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("run", "run", "carry out one request")
     run.add_argument("request", help='in quotes, such as "put the red block in the green bowl"')
-    run.add_argument("--world", default="tabletop", help="tabletop (default), blocks, household, or a world file")
-    run.add_argument("--gui", action="store_true", help="watch in PyBullet's window")
-    run.add_argument("--out", type=Path, metavar="DIR", help="save the event log and an HTML report here")
+    chat = command("chat", "chat", "hold a conversation, one request a line")
+    for sub in (run, chat):
+        sub.add_argument("--world", default="tabletop", help="tabletop (default), blocks, household, or a world file")
+        sub.add_argument("--gui", action="store_true", help="watch in PyBullet's window")
+        sub.add_argument("--out", type=Path, metavar="DIR", help="save the event log and an HTML report here")
+
+    plan = command("plan", "plan", "run the brain alone, on scenes that are described in words")
+    plan.add_argument(
+        "--cases", type=Path, required=True, metavar="FILE", help="one JSON case a line; - for standard input"
+    )
 
     evaluate = command("eval", "evaluate", "measure success rates")
-    evaluate.add_argument("suite", choices=["tabletop"])
+    evaluate.add_argument("suite", choices=["tabletop", "language", "described"])
     evaluate.add_argument(
-        "--episodes", type=_whole(1, 100_000), default=100, help="in all, spread over the families (default 100)"
+        "--episodes", type=_whole(1, 100_000), help="in all, spread over the families (default 100, or every case)"
     )
     evaluate.add_argument(
         "--workers", type=_whole(1, 256), default=min(os.cpu_count() or 1, 4), help="processes, of about 2 GB each"
@@ -66,17 +73,22 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--agent", choices=["full", "no-affordances", "no-checking", "idle"], default="full", help="an ablation"
     )
-    for sub in (run, evaluate):
+    for sub in (run, chat, evaluate):
         sub.add_argument("--noise", default="realistic", help="none, realistic (default) or harsh")
+    for sub in (run, chat, plan, evaluate):
         sub.add_argument(
-            "--llm", metavar="NAME|DIR", help="the planner: default, or a folder from `sayso train planner`"
+            "--llm",
+            metavar="NAME|DIR|URL",
+            help="the planner: a Hugging Face name, a folder, or an OpenAI-compatible server",
         )
+        sub.add_argument("--reasoning", default="auto", metavar="WAY", help="auto (default), once, react or search")
 
-    train = command("train", "train", "reproduce the shipped weights")
-    train.add_argument("what", choices=["planner"])
-    train.add_argument(
-        "--out", type=Path, metavar="DIR", default=Path("planner"), help="a new folder (default ./planner)"
-    )
+    train = command("train", "train", "train the adapters that the package ships")
+    train.add_argument("what", choices=["planner", "knowledge"])
+    train.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default ./planner or ./knowledge)")
+    origin = train.add_mutually_exclusive_group()
+    origin.add_argument("--base", metavar="NAME", help="another SmolLM2 to adapt")
+    origin.add_argument("--from", dest="start", type=Path, metavar="DIR", help="go on from this adapter")
     train.add_argument(
         "--examples", type=_whole(1, 10**6), help="how many to learn from (default: as for the shipped adapter)"
     )

@@ -9,14 +9,15 @@ _STYLES = {"done": "bold green", "failed": "bold red", "asked": "bold yellow", "
 
 
 class Narrator:
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console, echo: bool) -> None:
+        """Without `echo` it leaves out each request, which the person has just typed."""
+        self._console, self._echo = console, echo
         self._seen: list[str] | None = None
 
     def __call__(self, event: Event) -> None:
         data = event.data
         match event.kind:
-            case "request":
+            case "request" if self._echo:
                 self._line("you", data["text"], "bold")
             case "plan":
                 for step in data["steps"]:
@@ -26,6 +27,8 @@ class Narrator:
             ]:
                 self._seen = names
                 self._line("see", ", ".join(names) or "an empty table")
+            case "thought":
+                self._line("think", data["text"])
             case "study":
                 self._line("look", f"closer at the {data['thing']}")
             case "choice":

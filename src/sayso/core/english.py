@@ -1,5 +1,13 @@
 """A little English."""
 
+import re
+
+
+def heads(phrase: str) -> set[str]:
+    """The words that say what it is: "pen" for "red pen with a cap"; "bar" and "soap" for "bar of soap"."""
+    bare = re.split(r" (?:to|for|with|without|that|like|in|on|from|than) ", phrase)[0]
+    return {part.split()[-1] for part in bare.split(" of ") if part.strip()}
+
 
 def plural(noun: str) -> str:
     head, of, rest = noun.partition(" of ")

@@ -8,6 +8,10 @@ class BadInput(ValueError):
     """The user gave something unusable. The message names it and is fit to show as it is."""
 
 
+class NoAnswer(Exception):
+    """The language model gave no usable reply. The message says why, and is fit to show as it is."""
+
+
 class Stopped(Exception):
     """Somebody stopped the agent in mid-task."""
 

@@ -1,4 +1,4 @@
-"""What the agent believes about the things on the table."""
+"""What the agent believes about the things round it."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ from sayso.core.colours import name_of
 from sayso.core.geometry import Array, transform, turn
 from sayso.core.robot import Area
 
+USER = "user"  # the name of the speaker
 EMPTY_HAND = 0.0015  # m: fingers this close together hold nothing
 
 
@@ -49,6 +50,15 @@ class Thing:
     on: tuple[int, ...] = ()  # what it rests on, a container apart
     inside: int | None = None
     seen: bool = True  # whether it has been seen where it is now believed to be
+    fixture: bool = False  # a place or a person: the robot goes to it, and never moves it
+    beside: int | None = None  # what a described thing was put next to
+
+    @staticmethod
+    def called(id: int, name: str, inside: int | None = None, fixture: bool = False) -> "Thing":
+        """A thing that is known by its name alone. Its colour is unknown, and its shape a placeholder."""
+        outline = 0.01 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        shape = np.zeros((0, 3)), outline, np.zeros(2), 0.0, (0.02, 0.02), 0.0, 0.02
+        return Thing(id, *shape, palette=(), noun=name, inside=inside, fixture=fixture)
 
     @property
     def colour(self) -> Array:
@@ -56,7 +66,7 @@ class Thing:
 
     @property
     def name(self) -> str:
-        return f"{name_of(self.colour)} {self.noun}" if self.palette[0][1] > 0.85 else self.noun
+        return f"{name_of(self.colour)} {self.noun}" if self.palette and self.palette[0][1] > 0.85 else self.noun
 
     @property
     def simple(self) -> bool:
@@ -106,6 +116,9 @@ class Scene:
     work_area: Area
     things: Mapping[int, Thing] = field(default_factory=dict)  # on the table: neither held nor lost
     grip: Grip | None = None
+    at: int | None = None  # the fixture that the robot stands at; None if it cannot travel
+    user: int | None = None  # the fixture that is the speaker
+    described: bool = False  # known by names alone, with no colours, sizes or positions
 
     def __iter__(self) -> Iterator[Thing]:
         """Every thing, the held one too."""
@@ -130,8 +143,30 @@ class Scene:
     def contents(self, id: int) -> list[Thing]:
         return [thing for thing in self.things.values() if thing.inside == id]
 
+    def holders(self, id: int) -> list[int]:
+        """The thing, what it is in, what that is in, and so on."""
+        container = self[id].inside
+        return [id, *(self.holders(container) if container is not None else [])]
+
+    def place_of(self, id: int) -> int:
+        """The fixture that a thing is at."""
+        outermost = self.holders(id)[-1]
+        return self.at if self.at is not None and self.holds(outermost) else outermost
+
     def without(self, ids: Collection[int]) -> "Scene":
         return replace(self, things={id: thing for id, thing in self.things.items() if id not in ids})
+
+    def foreseen(self, id: int, T_new_old: Array, support: int | None) -> "Scene":
+        """What a look should show once a thing, with its contents, has been moved into or onto `support`."""
+        moved = {thing.id: replace(thing.moved(T_new_old), seen=True) for thing in (self[id], *self.contents(id))}
+        under = None if support is None else self[support]
+        hollow = under is not None and under.cavity is not None
+        on, inside = ((), support) if under is None or hollow else ((under.id,), under.inside)
+        return replace(self, things={**self.things, **moved, id: replace(moved[id], on=on, inside=inside)}, grip=None)
+
+    def holding(self, grip: Grip) -> "Scene":
+        held = replace(grip, thing=replace(grip.thing, on=(), inside=None, beside=None))
+        return replace(self.without([grip.thing.id]), grip=held)
 
 
 class Senses(Protocol):

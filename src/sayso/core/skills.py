@@ -24,6 +24,7 @@ class Destination:
     support: int | None = None  # the thing to put it in or on; None is the table
     company: int = 0  # how many more things must fit there afterwards
     rough: bool = False  # anywhere else will do, and its neighbours may go with it
+    beside: bool = False  # next to `support`, in a described scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,7 @@ class Affordance:
     reason: str = ""
     blockers: tuple[int, ...] = ()  # things whose removal would help: the thing itself, if it is hemmed in
     run: Callable[[], Outcome] | None = None
+    foresee: Callable[[], Scene] | None = None  # the scene as it would be afterwards
 
 
 def hindrance(thing: int, scene: Scene) -> Affordance | None:

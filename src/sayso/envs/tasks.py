@@ -1,98 +1,21 @@
 """The families of tabletop task. A task is a world, a request and a goal test."""
 
-import tomllib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from sayso.core.errors import BadInput
 from sayso.envs import judging as judge
+from sayso.envs.draws import SIDE_WORDS, Draw, Task, Unsuitable, drawn
 from sayso.envs.judging import Positions
 from sayso.envs.meshes import FORMATS
-from sayso.envs.scenes import COLOURS, HOUSEHOLD, Item, named, painted, scatter, some
-from sayso.envs.world import World
+from sayso.envs.scenes import COLOURS, HOUSEHOLD, Item, named, painted, some
 
-CLEAR_LEAD = 0.03  # m: "closest" and "second from the left" are asked only where they are this clear
-_SIDE_WORDS = {"left": ["left"], "right": ["right"], "far": ["back", "top", "far"], "near": ["front", "bottom", "near"]}
 _DIRECTIONS = {"left": "to the left of", "right": "to the right of", "far": "behind", "near": "in front of"}
 
 
-@dataclass(frozen=True)
-class Task:
-    world: World
-    request: str
-    goal: Callable[[Positions], bool]
-    concerns: frozenset[str]  # the objects that may move
-    moves: int  # at least this many are needed; with none, the agent must say that it cannot
-
-    def met(self, before: Positions, after: Positions, in_hand: set[str]) -> bool:
-        bystanders = before.keys() - self.concerns
-        undisturbed = all(np.linalg.norm(after[name] - before[name]) < judge.BYSTANDER for name in bystanders)
-        return self.goal(after) and undisturbed and not in_hand
-
-
-class _Unsuitable(Exception):
-    """This draw is ambiguous, impossible or already done."""
-
-
-@cache
-def _wordings(split: str) -> dict[str, list[str]]:
-    return tomllib.loads((files("sayso.envs") / "wordings" / f"{split}.toml").read_text(encoding="utf-8"))
-
-
-class _Draw:
-    """One random table, and the means to make a task of it."""
-
-    def __init__(self, rng: np.random.Generator, split: str, meshes: Sequence[Path]) -> None:
-        self.rng, self._split, self.meshes = rng, split, meshes
-
-    def lay(self, blocks: tuple[int, int] = (3, 4), bowls: tuple[int, int] = (1, 3), matched: bool = False) -> None:
-        count = int(self.rng.integers(blocks[0], blocks[1] + 1))
-        self.colours = some(self.rng, COLOURS, count)
-        rims = self.colours if matched else some(self.rng, COLOURS, int(self.rng.integers(bowls[0], bowls[1] + 1)))
-        self.spread(painted("block", self.colours) + painted("bowl", rims))
-        self.blocks, self.bowls = [f"{colour} block" for colour in self.colours], [f"{colour} bowl" for colour in rims]
-        self.slots = dict(zip("abc", self.colours, strict=False)) | ({"bowl": rims[0]} if rims else {})
-
-    def spread(self, items: list[Item]) -> None:
-        self.world, self.slots = scatter(items, self.rng), {}
-        self.start = {item.id: np.array([*item.position, 0.02]) for item in self.world.objects}
-
-    def pick(self, options: Sequence[Any]) -> Any:
-        return options[int(self.rng.integers(len(options)))]
-
-    def zone(self) -> str:
-        """A corner or side that no bystander stands in."""
-        zone: str = self.pick(list(judge.SPOTS))
-        self.slots["zone"] = " ".join(self.pick(_SIDE_WORDS.get(word, [word])) for word in zone.split())
-        self.keep_clear(judge.SPOTS[zone], 0.1)
-        return zone
-
-    def keep_clear(self, spot: Sequence[float], radius: float) -> None:
-        if any(judge.apart(position, spot) < radius for position in self.start.values()):
-            raise _Unsuitable
-
-    def ranked(self, names: Sequence[str], measure: Callable[[str], float], rank: int = 0) -> str:
-        order = sorted(names, key=measure)
-        if any(abs(measure(name) - measure(order[rank])) < CLEAR_LEAD for name in order if name != order[rank]):
-            raise _Unsuitable
-        return order[rank]
-
-    def task(
-        self, wording: str, goal: Callable[[Positions], bool], concerns: Sequence[str], moves: int | None = None
-    ) -> Task:
-        if moves != 0 and goal(self.start):
-            raise _Unsuitable
-        request = self.pick(_wordings(self._split)[wording]).format(**self.slots)
-        return Task(self.world, request, goal, frozenset(concerns), len(concerns) if moves is None else moves)
-
-
-def _one_block(d: _Draw) -> Task:
+def _one_block(d: Draw) -> Task:
     d.lay()
     a, b = d.blocks[:2]
     if d.rng.random() < 0.5:
@@ -100,29 +23,29 @@ def _one_block(d: _Draw) -> Task:
     return d.task("block_in_bowl", lambda p: judge.inside(p[a], p[d.bowls[0]]), [a])
 
 
-def _stack_all(d: _Draw) -> Task:
+def _stack_all(d: Draw) -> Task:
     d.lay(bowls=(0, 3))
     return d.task("stack_all", lambda p: judge.stacked([p[name] for name in d.blocks]), d.blocks, len(d.blocks) - 1)
 
 
-def _all_to_zone(d: _Draw) -> Task:
+def _all_to_zone(d: Draw) -> Task:
     d.lay()
     zone = d.zone()
     return d.task("all_to_zone", lambda p: all(judge.at(p[name], zone, several=True) for name in d.blocks), d.blocks)
 
 
-def _all_in_bowl(d: _Draw) -> Task:
+def _all_in_bowl(d: Draw) -> Task:
     d.lay()
     return d.task("all_in_bowl", lambda p: all(judge.inside(p[name], p[d.bowls[0]]) for name in d.blocks), d.blocks)
 
 
-def _matching_bowls(d: _Draw) -> Task:
+def _matching_bowls(d: Draw) -> Task:
     d.lay(matched=True)
     pairs = list(zip(d.blocks, d.bowls, strict=True))
     return d.task("matching_bowls", lambda p: all(judge.inside(p[block], p[bowl]) for block, bowl in pairs), d.blocks)
 
 
-def _mismatched_bowls(d: _Draw) -> Task:
+def _mismatched_bowls(d: Draw) -> Task:
     d.lay(matched=True)
     wrong = {block: set(d.bowls) - {bowl} for block, bowl in zip(d.blocks, d.bowls, strict=True)}
     return d.task(
@@ -132,11 +55,11 @@ def _mismatched_bowls(d: _Draw) -> Task:
     )
 
 
-def _different_corners(d: _Draw) -> Task:
+def _different_corners(d: Draw) -> Task:
     d.lay(bowls=(0, 2))
     for bowl in d.bowls:
         if min(judge.apart(d.start[bowl], judge.SPOTS[corner]) for corner in judge.CORNERS) < 0.13:
-            raise _Unsuitable
+            raise Unsuitable
 
     def goal(p: Positions) -> bool:
         return len({corner for name in d.blocks for corner in judge.CORNERS if judge.at(p[name], corner)}) == len(
@@ -146,7 +69,7 @@ def _different_corners(d: _Draw) -> Task:
     return d.task("different_corners", goal, d.blocks, 1)
 
 
-def _stack_at_zone(d: _Draw) -> Task:
+def _stack_at_zone(d: Draw) -> Task:
     d.lay()
     zone = d.zone()
     return d.task(
@@ -156,7 +79,7 @@ def _stack_at_zone(d: _Draw) -> Task:
     )
 
 
-def _from_bowl(d: _Draw, wording: str, distance: float, least: float, most: float) -> Task:
+def _from_bowl(d: Draw, wording: str, distance: float, least: float, most: float) -> Task:
     d.lay()
     way, block, bowl = d.pick(list(judge.AXES)), d.blocks[0], d.bowls[0]
     d.slots["direction"] = _DIRECTIONS[way]
@@ -164,38 +87,38 @@ def _from_bowl(d: _Draw, wording: str, distance: float, least: float, most: floa
     if not (0.28 < x < 0.72 and abs(y) < 0.32) or any(
         judge.apart(d.start[other], (x, y)) < 0.11 for other in d.bowls[1:]
     ):
-        raise _Unsuitable
+        raise Unsuitable
     if any(judge.apart(d.start[other], (x, y)) < 0.07 for other in d.blocks):
-        raise _Unsuitable
+        raise Unsuitable
     return d.task(wording, lambda p: judge.toward(p[block], p[bowl], way, least, most), [block])
 
 
-def _direction(d: _Draw) -> Task:
+def _direction(d: Draw) -> Task:
     return _from_bowl(d, "direction_from_bowl", 0.13, 0.07, 0.4)
 
 
-def _little_or_lot(d: _Draw) -> Task:
+def _little_or_lot(d: Draw) -> Task:
     if d.rng.random() < 0.35:  # "a lot" fits on fewer tables, so it is drawn more often
         return _from_bowl(d, "little_from_bowl", 0.115, 0.07, judge.LITTLE)
     return _from_bowl(d, "lot_from_bowl", 0.22, judge.LOT, 0.4)
 
 
-def _closest_block(d: _Draw) -> Task:
+def _closest_block(d: Draw) -> Task:
     d.lay()
     sign, zone = d.pick([1, -1]), d.zone()
     block = d.ranked(d.blocks, lambda name: sign * judge.apart(d.start[name], d.start[d.bowls[0]]))
     return d.task("closest_block" if sign > 0 else "farthest_block", lambda p: judge.at(p[block], zone), [block])
 
 
-def _nth_block(d: _Draw) -> Task:
+def _nth_block(d: Draw) -> Task:
     d.lay(blocks=(3, 5), bowls=(0, 2))
     side, rank, zone = d.pick(list(judge.AXES)), int(d.rng.integers(len(d.blocks))), d.zone()
-    d.slots |= {"side": _SIDE_WORDS[side][0], "nth": ["first", "second", "third", "fourth", "fifth"][rank]}
+    d.slots |= {"side": SIDE_WORDS[side][0], "nth": ["first", "second", "third", "fourth", "fifth"][rank]}
     block = d.ranked(d.blocks, lambda name: -float(d.start[name][:2] @ judge.AXES[side]), rank)
     return d.task("nth_block", lambda p: judge.at(p[block], zone), [block])
 
 
-def _closest_corner(d: _Draw) -> Task:
+def _closest_corner(d: Draw) -> Task:
     d.lay()
     sign, block = d.pick([1, -1]), d.blocks[0]
     corner = d.ranked(judge.CORNERS, lambda name: sign * judge.apart(judge.SPOTS[name], d.start[d.bowls[0]]))
@@ -203,20 +126,20 @@ def _closest_corner(d: _Draw) -> Task:
     return d.task("closest_corner" if sign > 0 else "farthest_corner", lambda p: judge.at(p[block], corner), [block])
 
 
-def _line(d: _Draw) -> Task:
+def _line(d: Draw) -> Task:
     d.lay(bowls=(0, 2))
     slant = d.pick(["horizontal", "vertical", "diagonal"])
     return d.task(f"{slant}_line", lambda p: judge.in_line([p[name] for name in d.blocks], slant), d.blocks, 1)
 
 
-def _exception(d: _Draw) -> Task:
+def _exception(d: Draw) -> Task:
     d.lay(blocks=(3, 5))
     return d.task(
         "exception", lambda p: all(judge.inside(p[name], p[d.bowls[0]]) for name in d.blocks[1:]), d.blocks[1:]
     )
 
 
-def _count(d: _Draw) -> Task:
+def _count(d: Draw) -> Task:
     d.lay(blocks=(4, 5))
     count = d.pick([2, 3])
     d.slots["count"] = {2: "two", 3: "three"}[count]
@@ -230,25 +153,24 @@ def _count(d: _Draw) -> Task:
     return d.task("count", goal, d.blocks, count)
 
 
-def _ordered_stack(d: _Draw) -> Task:
+def _ordered_stack(d: Draw) -> Task:
     d.lay()
     a, b, c = d.blocks[:3]
     return d.task("ordered_stack", lambda p: judge.on(p[b], p[a]) and judge.on(p[c], p[b]), [a, b, c], 2)
 
 
-def _buried_block(d: _Draw) -> Task:
+def _buried_block(d: Draw) -> Task:
     d.lay(blocks=(4, 4))
     a, b, *covers = d.blocks
     covers = covers[: d.pick([1, 1, 2])]
-    heap = {"position": tuple(d.start[a][:2].tolist())}
-    objects = sorted(d.world.objects, key=lambda item: item.id in covers)
-    d.world = World(objects=tuple(item.model_copy(update=heap) if item.id in covers else item for item in objects))
+    for cover in covers:
+        d.rest(cover, a)
     if d.rng.random() < 0.5:
         return d.task("block_on_block", lambda p: judge.on(p[a], p[b]), [a, *covers])
     return d.task("block_in_bowl", lambda p: judge.inside(p[a], p[d.bowls[0]]), [a, *covers])
 
 
-def _by_name(d: _Draw, things: list[Item]) -> Task:
+def _by_name(d: Draw, things: list[Item]) -> Task:
     d.spread([*things, *painted("bowl", [colour := d.pick(COLOURS)])])
     name = things[0]["id"]
     d.slots = {"thing": name, "bowl": colour}
@@ -258,16 +180,16 @@ def _by_name(d: _Draw, things: list[Item]) -> Task:
     return d.task("thing_to_zone", lambda p: judge.at(p[name], zone, several=large), [name])
 
 
-def _household(d: _Draw) -> Task:
+def _household(d: Draw) -> Task:
     return _by_name(d, named(some(d.rng, HOUSEHOLD, 4)))
 
 
-def _meshes(d: _Draw) -> Task:
+def _meshes(d: Draw) -> Task:
     chosen = [d.meshes[index] for index in d.rng.permutation(len(d.meshes))[:4]]
     return _by_name(d, [{"id": path.parent.name.replace("_", " "), "mesh": str(path)} for path in chosen])
 
 
-def _absent(d: _Draw) -> Task:
+def _absent(d: Draw) -> Task:
     if d.rng.random() < 0.5:
         d.lay()
         d.slots["a"] = d.pick([colour for colour in COLOURS if colour not in d.colours])
@@ -297,9 +219,4 @@ def meshes_in(folder: Path) -> list[Path]:
 
 
 def make_task(family: str, seed: int, wordings: str = "reporting", meshes: Sequence[Path] = ()) -> Task:
-    rng = np.random.default_rng([seed, *family.encode(), *wordings.encode()])
-    while True:
-        try:
-            return FAMILIES[family](_Draw(rng, wordings, meshes))
-        except _Unsuitable:
-            continue
+    return drawn(FAMILIES[family], family, seed, wordings, meshes)

@@ -1,17 +1,17 @@
-"""One judged episode."""
+"""One judged episode, of any suite."""
 
 import time
 import traceback
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from sayso.core.events import Event, Result
-from sayso.envs.judging import BYSTANDER, Positions
-from sayso.envs.simulation import Simulation
-from sayso.envs.tasks import Task, make_task
+from sayso.core.robot import Robot
+
+if TYPE_CHECKING:
+    from sayso.bodies.described import Described
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Settings:
     agent: str = "full"
     llm: str | None = None
     meshes: tuple[Path, ...] = ()
+    reasoning: str = "auto"
 
 
 @dataclass(frozen=True)
@@ -37,58 +38,56 @@ class Episode:
     stage: str | None  # where a failure arose
     simulated_seconds: float
     seconds: float
+    looks: int
+    steps: int
     plan: list[str] = field(default_factory=list)
     mishaps: list[str] = field(default_factory=list)
 
 
-def run_episode(family: str, seed: int, settings: Settings) -> Episode:
-    task = make_task(family, seed, settings.wordings, settings.meshes)
-    meddle_after = 1 + seed % max(task.moves, 1)
-    events: list[Event] = []
-    with Simulation(task.world, seed, settings.noise, meddle_after=meddle_after) as sim:
-        before = _positions(sim)
-        act = _actor(sim, settings, events)
+class Candidate:
+    """The agent that is being judged, and what it has done."""
+
+    def __init__(self, robot: "Robot | Described", settings: Settings) -> None:
+        self._events: list[Event] = []
+        self._requests: list[str] = []
+        self._seconds, self._crashed = 0.0, False
+        self._result = Result("done", "")  # the idle agent's: it claims everything and moves nothing
+        self._agent = None
+        if settings.agent != "idle":
+            from sayso.agent import Agent
+
+            self._agent = Agent(
+                robot,
+                llm=settings.llm,
+                reasoning=settings.reasoning,
+                listeners=[self._events.append],
+                affordances=settings.agent != "no-affordances",
+                checking=settings.agent != "no-checking",
+            )
+
+    def do(self, request: str) -> Result:
+        self._requests.append(request)
         started = time.perf_counter()
-        crashed = False
         try:
-            result = act(task.request)
+            self._result = self._agent.do(request) if self._agent else self._result
         except Exception:  # a bug counts as a failure, and does not cost the other episodes
-            crashed, result = True, Result("failed", traceback.format_exc())
-        seconds = time.perf_counter() - started
-        sim.settle()
-        after = _positions(sim)
-        met = task.met(before, after, sim.touching_robot())
-        success = met and result.status == "done" if task.moves else met and result.stage == "ground"
-        stage = "crash" if crashed else result.stage or _stage_of_false_claim(task, before, after)
+            self._crashed, self._result = True, Result("failed", traceback.format_exc())
+        self._seconds += time.perf_counter() - started
+        return self._result
+
+    def episode(self, family: str, seed: int, success: bool, blame: str, mishaps: list[str]) -> Episode:
+        """`blame` is the stage that a false claim is put down to."""
+        result, kinds, success = (
+            self._result,
+            Counter(event.kind for event in self._events),
+            success and not self._crashed,
+        )
         return Episode(
-            family, seed, task.request, result.status, result.reply, success,
+            family, seed, " / ".join(self._requests), result.status, result.reply, success,
             false_claim=result.status == "done" and not success,
-            stage=None if success else stage,
-            simulated_seconds=round(sim.time, 2), seconds=round(seconds, 2),
-            plan=[step["text"] for event in events if event.kind == "plan" for step in event.data["steps"]],
-            mishaps=sim.mishaps,
+            stage=None if success else "crash" if self._crashed else result.stage or blame,
+            simulated_seconds=round(self._events[-1].time if self._events else 0.0, 2), seconds=round(self._seconds, 2),
+            looks=kinds["look"] + kinds["study"], steps=kinds["outcome"],
+            plan=[step["text"] for event in self._events if event.kind == "plan" for step in event.data["steps"]],
+            mishaps=mishaps,
         )  # fmt: skip
-
-
-def _actor(sim: Simulation, settings: Settings, events: list[Event]) -> Callable[[str], Result]:
-    if settings.agent == "idle":  # the judge's own check: it claims everything and moves nothing
-        return lambda request: Result("done", "")
-    from sayso.agent import Agent
-
-    return Agent(
-        sim.robot,
-        llm=settings.llm,
-        listeners=[events.append],
-        affordances=settings.agent != "no-affordances",
-        checking=settings.agent != "no-checking",
-    ).do
-
-
-def _positions(sim: Simulation) -> Positions:
-    return {name: np.array(position) for name, position in sim.object_positions().items()}
-
-
-def _stage_of_false_claim(task: Task, before: Positions, after: Positions) -> str:
-    """Having moved the wrong things and none of the right ones is a misreading; anything else, a faulty check."""
-    moved = {name for name in before if np.linalg.norm(after[name] - before[name]) > BYSTANDER}
-    return "ground" if moved and not moved & task.concerns else "check"

@@ -4,13 +4,14 @@ import multiprocessing
 import os
 import signal
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from statistics import fmean
 from typing import Any
 
 from scipy.stats import binomtest
 
-from sayso.evaluation.episodes import Episode, Settings, run_episode
+from sayso.evaluation.episodes import Episode, Settings
 
 SEEDS_APART = 1_000_000  # episodes of one run's seed never meet those of another
 
@@ -20,14 +21,16 @@ def schedule(families: Sequence[str], episodes: int, seed: int) -> list[tuple[st
     return [(families[index % len(families)], seed * SEEDS_APART + index) for index in range(episodes)]
 
 
-def run_all(jobs: Sequence[tuple[str, int]], settings: Settings, workers: int) -> Iterator[Episode]:
+def run_all(
+    run: Callable[[str, int, Settings], Episode], jobs: Sequence[tuple[str, int]], settings: Settings, workers: int
+) -> Iterator[Episode]:
     """As they finish. Each worker has one thread, so the results do not depend on how many there are."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
     context = multiprocessing.get_context("spawn")
     ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)
     pool = ProcessPoolExecutor(min(workers, len(jobs)), context, signal.signal, ignore_ctrl_c)
     try:
-        for future in as_completed([pool.submit(run_episode, *job, settings) for job in jobs]):
+        for future in as_completed([pool.submit(run, *job, settings) for job in jobs]):
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
@@ -52,6 +55,8 @@ def summarise(episodes: Sequence[Episode]) -> dict[str, Any]:
         "family_intervals": {family: _interval(results) for family, results in families.items()},
         "failure_stages": dict(Counter(episode.stage for episode in failures)),
         "failures": [vars(episode) for episode in failures],
+        "looks": round(fmean(episode.looks for episode in episodes), 2),
+        "steps": round(fmean(episode.steps for episode in episodes), 2),
         "seconds": round(sum(episode.seconds for episode in episodes), 1),
         "simulated_seconds": round(sum(episode.simulated_seconds for episode in episodes), 1),
     }

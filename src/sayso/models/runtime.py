@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from transformers.utils import logging
+
+from sayso.core.errors import BadInput
+from sayso.models.adapter import Adapter
 
 
 def best_dtype() -> torch.dtype:
@@ -12,6 +17,22 @@ def best_dtype() -> torch.dtype:
     features = torch.cpu.get_capabilities()
     fast = features.get("avx512_bf16") or features.get("amx_bf16")
     return torch.bfloat16 if fast else torch.float32
+
+
+def factors(adapter: Adapter) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
+    """By each layer's path, two matrices whose product the adapter adds to its weights."""
+    try:
+        weights = load_file(adapter.weights)
+    except (OSError, SafetensorError) as error:
+        raise BadInput(f"{adapter.weights} is missing or damaged: {error}") from error
+    return {
+        name.removeprefix("base_model.model.").removesuffix(".lora_A.weight"): (
+            adapter.scale * weights[name.replace("lora_A", "lora_B")].float(),
+            down.float(),
+        )
+        for name, down in weights.items()
+        if name.endswith(".lora_A.weight")
+    }
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import cv2
 import numpy as np
 
 from sayso.core.geometry import Array, pose, transform
@@ -11,7 +12,7 @@ from sayso.core.scene import EMPTY_HAND, Grip, Scene, Thing
 from sayso.models.body import body_model
 from sayso.perception.clouds import Cloud, View, aligned, disagreement, levelled, raised_points
 from sayso.perception.clusters import FEWEST_POINTS
-from sayso.perception.crops import box
+from sayso.perception.crops import best_view, box, crop
 from sayso.perception.naming import Namer
 from sayso.perception.proposals import propose
 from sayso.perception.tracking import Tracker
@@ -28,6 +29,7 @@ class Eyes:
         self._grip: Grip | None = None
         self.namer = Namer()
         self.views: list[View] = []
+        self._close_ups: dict[int, list[View]] = {}
 
     @property
     def scene(self) -> Scene:
@@ -42,6 +44,7 @@ class Eyes:
         area = spec.work_area.grown(SURROUNDINGS)
         clouds = [raised_points(view, observation.frames[view.camera.name], area) for view in views]
         self.views, cloud = aligned(views, [cloud[~self._own(cloud, observation)] for cloud in clouds])
+        self._close_ups = {}
         self._tracker.update(propose(cloud), self.views)
         self.namer.meet(self.scene, self.views)
         self._rename()
@@ -57,9 +60,18 @@ class Eyes:
             if len(cloud) > FEWEST_POINTS:
                 shift = disagreement(self.views[0], thing.points, view, cloud.points)
                 self._tracker.refine(thing.id, replace(cloud, points=cloud.points + shift))
+                self._close_ups = {thing.id: [view.shifted(shift)]}
                 self.namer.study(self.scene[thing.id], view.shifted(shift), self.scene)
         self._rename(thing.id)
         return self.scene
+
+    def portrait(self, thing: Thing | None, size: int) -> Array:
+        """The best picture that there is of a thing, or else of the whole table."""
+        if thing is not None:
+            views = [*self.views, *self._close_ups.get(thing.id, [])]
+            if (picture := crop(thing, best_view(thing, views), size)) is not None:
+                return picture
+        return np.asarray(cv2.resize(self.views[0].rgb, (size, size), interpolation=cv2.INTER_CUBIC))
 
     def account(self) -> dict[str, Any]:
         """The last look, as plain values."""

@@ -12,6 +12,7 @@ import numpy as np
 from sayso.core.files import cache_folder, write_whole
 from sayso.core.geometry import Array
 from sayso.core.scene import Scene, Thing
+from sayso.models.knowledge import knowledge
 from sayso.models.vision import vision_model
 from sayso.perception.clouds import View
 from sayso.perception.crops import best_view, crop, shown, sketch
@@ -19,21 +20,17 @@ from sayso.perception.crops import best_view, crop, shown, sketch
 TOLERANCE = 2.0  # logits: a noun that fits this much worse than the best other name is as likely wrong as right
 TWINS_EMBEDDED = 3  # of simple things of one shape; more would only repeat them
 CAPTION = "a photo of a {}."
-_VOCABULARY = tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))
-NOUNS: list[str] = _VOCABULARY["nouns"]
+NAMES_ASKED = 3  # of a thing's best everyday nouns, the LLM is asked whether this many are what is wanted
+KNOWN = 0.6  # and is believed above this
+NOUNS: list[str] = tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))["nouns"]
 
 
 @lru_cache(maxsize=1024)
 def _relatives(noun: str) -> tuple[Array, Array]:
     """Which everyday nouns are kinds of this one, and which are its rivals. "Can" is neither for "soup can"."""
     words = noun.split()
-    head = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
-    kinds = np.array(
-        [set(words) <= set(other.split()) or other in _VOCABULARY["covers"].get(noun, ()) for other in NOUNS]
-    )
-    broader = np.array(
-        [set(other.split()) <= set(words) or other in _VOCABULARY["covers"].get(head, ()) for other in NOUNS]
-    )
+    kinds = np.array([set(words) <= set(other.split()) for other in NOUNS])
+    broader = np.array([set(other.split()) <= set(words) for other in NOUNS])
     return kinds, ~kinds & ~broader
 
 
@@ -96,17 +93,26 @@ class Namer:
         return NOUNS[int(self._model.logits(looks, self._everyday).argmax())]
 
     def match(self, noun: str, things: list[Thing], prior: Array) -> Array:
-        margins = np.array([self._margin(noun, thing, things) for thing in things])
+        appearances = [self._appearance(thing, things) for thing in things]
+        kinds = self._known_kinds(noun, [looks for looks in appearances if looks is not None])
+        margins = np.array([-30.0 if looks is None else self._margin(noun, looks, kinds) for looks in appearances])
         fits = prior / (1 + np.exp(-(margins + TOLERANCE) / 0.6))
         # Of the things that could be meant, one that the noun fits less well than it fits another is not.
         best = np.max(margins.clip(max=0.5)[prior > 0.2], initial=-np.inf)
         return np.asarray(fits * np.exp(np.minimum(margins - best + 0.3, 0)))
 
-    def _margin(self, noun: str, thing: Thing, among: Sequence[Thing]) -> float:
+    def _known_kinds(self, noun: str, appearances: list[Array]) -> Array:
+        """Which everyday nouns the LLM takes for kinds of this one: a mug for "cup", a pear for "fruit"."""
+        asked = np.zeros(len(NOUNS), bool)
+        for logits in (self._model.logits(looks, self._everyday) for looks in appearances):
+            asked |= (logits > logits.max() - TOLERANCE) & (logits >= np.sort(logits)[-NAMES_ASKED])
+        rivals = np.flatnonzero(asked & _relatives(noun)[1])
+        return rivals[knowledge().fits(noun, [NOUNS[index] for index in rivals]) > KNOWN]
+
+    def _margin(self, noun: str, looks: Array, known_kinds: Array) -> float:
         """How much better the noun fits than the best other name."""
-        if (looks := self._appearance(thing, among)) is None:
-            return -30.0
-        kinds, rivals = _relatives(noun)
+        kinds, rivals = (mask.copy() for mask in _relatives(noun))
+        kinds[known_kinds], rivals[known_kinds] = True, False
         logits = self._model.logits(looks, self._everyday)
         own = np.max(logits[kinds], initial=float(self._model.logits(looks, _text(noun))))
         return float(own - logits[rivals].max())

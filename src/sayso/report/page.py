@@ -24,6 +24,7 @@ def write_page(folder: Path) -> Path:
         settings=settings,
         events=events,
         last={event["kind"]: event for event in events},
+        turns=sum(event["kind"] == "request" for event in events),
         video=VIDEO if (folder / VIDEO).exists() else None,
     )
     write_whole(folder / PAGE, page.encode())

@@ -11,7 +11,7 @@ from sayso.core.english import plural
 from sayso.training.facts import Hazard, hazards
 
 _DATA = files("sayso.training") / "data"
-_WORDS = tomllib.loads((_DATA / "words.toml").read_text(encoding="utf-8"))
+WORDS = tomllib.loads((_DATA / "words.toml").read_text(encoding="utf-8"))
 _SLOT = re.compile(r"\{([A-Za-z]+)(\d?)\}")
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 _ORDINALS = {1: ["first", "1st"], 2: ["second", "2nd"], 3: ["third", "3rd"], 4: ["fourth", "4th"], 5: ["fifth", "5th"]}
@@ -60,7 +60,7 @@ def examples(seed: int) -> Iterator[Example]:
             if _chains(plan) and rng.random() < CHAINED:
                 for _ in range(rng.choice([1, 1, 1, 2, 2, 4])):
                     more, steps = _Filler(rng).fill(rng.choice(short))
-                    request, plan = f"{request.rstrip('.!?')}{rng.choice(_WORDS['joiners'])}{more}", f"{plan} ; {steps}"
+                    request, plan = f"{request.rstrip('.!?')}{rng.choice(WORDS['joiners'])}{more}", f"{plan} ; {steps}"
             yield Example(_roughen(request, plan.startswith(_ORDERS), rng), plan.replace(" ; ", "\n"))
 
 
@@ -109,22 +109,22 @@ class _Filler:
         rng = self._rng
         match kind:
             case "A" | "S" | "B" | "T" | "TS" | "P":
-                return self.fill(_split(rng.choice(_WORDS["phrases"][kind])), scope=kind + key)
+                return self.fill(_split(rng.choice(WORDS["phrases"][kind])), scope=kind + key)
             case "c":
-                word = rng.choice(_WORDS["colours" if rng.random() < 0.88 else "rare_colours"])
+                word = rng.choice(WORDS["colours" if rng.random() < 0.88 else "rare_colours"])
                 return word, word
             case _ if kind in _LISTS:
-                word = rng.choice(_WORDS[_LISTS[kind]])
+                word = rng.choice(WORDS[_LISTS[kind]])
                 return word, word
             case "t" | "who":
-                word = rng.choice(_WORDS["people"] if kind == "who" else _WORDS["things"] + _WORDS["nouns"])
+                word = rng.choice(WORDS["people"] if kind == "who" else WORDS["things"] + WORDS["nouns"])
                 return word, word
             case "p":
-                word = rng.choice(_WORDS["places"]["on"] + _WORDS["places"]["in"])
+                word = rng.choice(WORDS["places"]["on"] + WORDS["places"]["in"])
                 return word, word
             case "onP" | "toP" | "fromP":
                 spoken, planned = self._draw("P", kind + key)
-                relation = "in" if any(planned.endswith(f" {word}]") for word in _WORDS["places"]["in"]) else "on"
+                relation = "in" if any(planned.endswith(f" {word}]") for word in WORDS["places"]["in"]) else "on"
                 return f"{rng.choice(_PREPOSITIONS[kind][relation])} {spoken}", f"{relation} {planned}"
             case "n":
                 count = rng.choice([2, 2, 2, 3, 3, 3, 4, 4, 5, 6])
@@ -138,13 +138,13 @@ class _Filler:
                 unit, size = rng.choice(["cm", "cm", "cm", "inch", "mm"]), rng.choice([2, 3, 4, 5, 8, 10, 12, 15, 20])
                 size *= 10 if unit == "mm" else 1
                 return f"{size} {rng.choice(_UNITS[unit])}", f"{size} {unit}"
-        table = _WORDS[{"side": "sides", "rel": "relations", "way": "ways", "amount": "amounts"}[kind]]
+        table = WORDS[{"side": "sides", "rel": "relations", "way": "ways", "amount": "amounts"}[kind]]
         meaning = rng.choice(list(table))
         words = table[meaning]
         return rng.choice(words[:2] if kind == "side" else words), meaning  # "from the upper" is not English
 
     def _zone(self) -> Pair:
-        rng, sides, draw = self._rng, _WORDS["sides"], self._rng.random()
+        rng, sides, draw = self._rng, WORDS["sides"], self._rng.random()
         suffix = rng.choice([""] * 8 + [" of the table", " of the workspace"])
         if draw < 0.12:
             return rng.choice(["middle", "centre", "center"]) + suffix, "middle"
@@ -157,22 +157,27 @@ class _Filler:
         return f"{spoken} corner{suffix}", f"{depth} {hand} corner"
 
 
+def mistyped(text: str, rng: random.Random) -> str:
+    """With a letter of one word dropped, doubled or swapped."""
+    words = text.split()
+    index = rng.randrange(len(words))
+    word = words[index]
+    if len(word) > 3 and word.isalpha():
+        at = rng.randrange(1, len(word) - 1)
+        dropped, doubled = word[:at] + word[at + 1 :], word[:at] + word[at] + word[at:]
+        words[index] = rng.choice([dropped, doubled, word[:at] + word[at + 1] + word[at] + word[at + 2 :]])
+    return " ".join(words)
+
+
 def _roughen(request: str, is_order: bool, rng: random.Random) -> str:
     """Add what people add: courtesies, stops and slips of the finger."""
     if rng.random() < 0.8:
         request = re.sub(r"\b([Aa]) (?=[aeio])", r"\1n ", request)
     if rng.random() < 0.12:
-        words = request.split()
-        index = rng.randrange(len(words))
-        word = words[index]
-        if len(word) > 3 and word.isalpha():
-            at = rng.randrange(1, len(word) - 1)
-            dropped, doubled = word[:at] + word[at + 1 :], word[:at] + word[at] + word[at:]
-            words[index] = rng.choice([dropped, doubled, word[:at] + word[at + 1] + word[at] + word[at + 2 :]])
-        request = " ".join(words)
+        request = mistyped(request, rng)
     if rng.random() < (0.18 if is_order else 0.06):
-        request = f"{rng.choice(_WORDS['openers' if is_order else 'fillers'])} {request}"
+        request = f"{rng.choice(WORDS['openers' if is_order else 'fillers'])} {request}"
     if request[-1].isalnum():
-        request += rng.choice(_WORDS["closers"]) if is_order and rng.random() < 0.12 else ""
+        request += rng.choice(WORDS["closers"]) if is_order and rng.random() < 0.12 else ""
         request += rng.choice(["", "", "", ".", ".", ".", "!"]) if request[-1].isalnum() else ""
     return request

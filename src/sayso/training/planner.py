@@ -24,7 +24,7 @@ def train(recipe: Recipe, out: Path, on_batch: Callable[[float], None], start: P
     folder = fetch(recipe.base)
     with quietly():
         tokenizer = AutoTokenizer.from_pretrained(folder)
-        network = AutoModelForCausalLM.from_pretrained(folder, dtype=best_dtype())
+        network = AutoModelForCausalLM.from_pretrained(folder, dtype=best_dtype(), attn_implementation="eager")
     batches = _batches(islice(examples(recipe.seed), recipe.examples), recipe, tokenizer)
     fit(network, batches, _loss, recipe, out, on_batch, start)
 

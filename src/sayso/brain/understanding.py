@@ -1,0 +1,93 @@
+"""From the LLM's readings of a request to one agenda, or to a question if they lead to different acts."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from sayso.brain.agenda import Agenda
+from sayso.brain.goals import Goal, Located, Visit
+from sayso.brain.halt import Halt, WhichReading, puzzled
+from sayso.brain.harm import HARMS
+from sayso.brain.language import Step
+from sayso.brain.planner import Reading
+from sayso.brain.wording import listed
+
+LEAST_SAY = 0.6  # readings that lead to one act need this much probability between them; see docs/results.md
+WORTH_SAYING = 0.35  # enough for an answer or a refusal, which moves nothing
+WORTH_ASKING = 0.1
+MOST_OFFERED = 3
+
+
+@dataclass
+class _Act:
+    outcome: Agenda | Halt
+    say: float = 0.0
+
+
+def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Agenda]) -> Agenda:
+    acts: dict[Hashable, _Act] = {}
+    scale = None
+    for reading in readings:
+        # A long plan is not doubted for its length: only its least likely step counts against it.
+        scale = scale or min(step.say for step in reading.steps) / max(reading.chance, 1e-300)
+        outcome: Agenda | Halt
+        try:
+            outcome = interpret(reading.steps)
+        except Halt as halt:
+            outcome = halt
+        act = acts.setdefault(_effect(outcome), _Act(outcome))
+        act.say += scale * reading.chance
+        if act.say >= LEAST_SAY:
+            return _settled(act.outcome)
+    ranked = sorted(acts.values(), key=lambda act: -act.say)
+    if ranked and ranked[0].say >= WORTH_SAYING and _harmless(ranked[0].outcome):
+        return _settled(ranked[0].outcome)
+    agendas = [act.outcome for act in ranked if act.say >= WORTH_ASKING and isinstance(act.outcome, Agenda)]
+    if offers := [agenda for agenda in agendas if agenda.rounds][:MOST_OFFERED]:
+        question = f"Should I {', or '.join(_worded(agenda) for agenda in offers)}?"
+        raise WhichReading(question, [agenda.steps for agenda in offers])
+    raise puzzled()
+
+
+def vet(steps: Sequence[Step], abilities: str) -> None:
+    """Halts unless the plan is fit to act on."""
+    for step in steps:
+        if step.verb == "refuse":
+            reason = (
+                f"I can't do that. {abilities}"
+                if step.manner == "unable"
+                else f"I won't do that: it {HARMS[str(step.manner)]}."
+            )
+            raise Halt("refused", reason, "say")
+    if any(step.verb in ("unclear", "survey") for step in steps):
+        raise puzzled()
+
+
+def _settled(outcome: Agenda | Halt) -> Agenda:
+    if isinstance(outcome, Halt):
+        raise outcome
+    return outcome
+
+
+def _harmless(outcome: Agenda | Halt) -> bool:
+    """Whether a guess at it costs nothing. To say that an unsure reading failed, or to say nothing, would mislead."""
+    if isinstance(outcome, Halt):
+        return outcome.result.status != "failed"
+    return not outcome.rounds and all(step.verb != "wait" for step in outcome.questions)
+
+
+def _effect(outcome: Agenda | Halt) -> Hashable:
+    if isinstance(outcome, Halt):
+        return type(outcome).__name__, outcome.result.status
+    ends = frozenset(
+        (goal.thing, goal.anchors, "" if isinstance(goal, Located) else goal.words) for goal in _main(outcome)
+    )
+    return ends, tuple(step.verb for step in outcome.questions)
+
+
+def _main(agenda: Agenda) -> list[Goal]:
+    """A visit on the way to moving something is no act of its own."""
+    return [goal for goal in agenda.goals if not isinstance(goal, Visit)] or agenda.goals
+
+
+def _worded(agenda: Agenda) -> str:
+    return listed([goal.order(agenda.grounder.scene[goal.thing].name) for goal in _main(agenda)])

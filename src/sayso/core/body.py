@@ -1,0 +1,41 @@
+"""What the agent's loop needs of eyes and hands."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from sayso.core.geometry import Array
+from sayso.core.scene import Recogniser, Scene, Thing
+from sayso.core.skills import Skill
+
+
+class Body(Protocol):
+    abilities: str  # as in "I am an arm on a table: I can ..."
+
+    @property
+    def skills(self) -> Mapping[str, Skill]: ...
+
+    @property
+    def recogniser(self) -> Recogniser: ...
+
+    @property
+    def scene(self) -> Scene:
+        """What it believes now, without looking."""
+
+    @property
+    def time(self) -> float: ...
+
+    def look(self) -> tuple[Mapping[str, Any], Mapping[str, Array]]:
+        """Withdraw and bring `scene` up to date. Gives an account for the record, and the pictures by camera."""
+
+    def study(self, thing: Thing, from_above: bool = False) -> None:
+        """Look closer at one thing."""
+
+    def needs_measuring(self, thing: Thing) -> bool:
+        """Whether it should be studied from above before it is grasped."""
+
+    def opinion(self, question: str, thing: Thing | None) -> str | None:
+        """An answer about the looks of a thing, or of the whole scene; None if there is no picture."""
+
+    def rest(self) -> None: ...
+
+    def halt(self) -> None: ...

@@ -1,0 +1,87 @@
+"""What the LLM knows of things by their names: that a sponge wipes up a spill, and that a sofa is a couch."""
+
+import copy
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from sayso.core.english import heads
+from sayso.core.geometry import Array
+from sayso.models.adapter import KNOWLEDGE, PLANNER, Adapter, read_adapter
+from sayso.models.llm import language_model
+from sayso.models.runtime import factors
+
+AT_ONCE = 48  # names in one pass
+BIAS = -0.5  # logits: training shows more names that fit than a scene does
+SAME_HEAD = 0.9  # the least fit of "desk" and "wooden desk", either way round
+MISSPELT = 0.86  # letters in common, above which two names are one
+
+Query = tuple[str, Sequence[str]]  # a phrase, and the names that it might mean
+
+
+def logits(network: Any, tokenizer: Any, queries: Sequence[Query]) -> torch.Tensor:
+    """Of "yes" over "no" for each name, in one pass. A name attends to its phrase and to no other name."""
+    cells: list[tuple[int, int, int, int]] = []  # token, position, query, name
+    ends = []
+    for query, (phrase, names) in enumerate(queries):
+        stem = tokenizer.encode(f"Wanted: {phrase}. Suitable?\n", split_special_tokens=True)
+        cells += [(token, at, query, 0) for at, token in enumerate(stem)]
+        for number, name in enumerate(names, 1):
+            twig = tokenizer.encode(f" {name}:", split_special_tokens=True)
+            cells += [(token, at, query, number) for at, token in enumerate(twig, len(stem))]
+            ends.append(len(cells) - 1)
+    tokens, positions, stems, twigs = torch.tensor(cells).T
+    visible = ((stems[:, None] == stems) & ((twigs[:, None] == twigs) | (twigs == 0))).tril()
+    hidden = network.model(
+        input_ids=tokens[None], position_ids=positions[None], attention_mask=visible[None, None], use_cache=False
+    ).last_hidden_state[0, ends]
+    yes, no = network.lm_head.weight[tokenizer.encode(" yes no")].float()
+    return torch.mv(hidden.float(), yes - no)
+
+
+class Knowledge:
+    """It shares the default planner's weights, and adds the difference between the two adapters as it runs."""
+
+    def __init__(self, adapter: Adapter) -> None:
+        planner = read_adapter(PLANNER)
+        model = language_model(planner)
+        self._tokenizer = copy.deepcopy(model.tokenizer)
+        self._network = copy.deepcopy(model.network, {id(weight): weight for weight in model.network.parameters()})
+        unwanted = factors(planner)
+        for path, (up, down) in factors(adapter).items():
+            both = torch.cat([up, -unwanted[path][0]], dim=1), torch.cat([down, unwanted[path][1]])
+            hook = partial(_adapted, *(factor.T.to(model.network.dtype) for factor in both))
+            self._network.get_submodule(path).register_forward_hook(hook)
+        self._judged = lru_cache(maxsize=4096)(self._judge)
+
+    def fits(self, phrase: str, names: Sequence[str]) -> Array:
+        """For each name, the probability that a person who asks for `phrase` could mean it."""
+        unique = sorted(set(names) - {phrase})
+        batches = [tuple(unique[at : at + AT_ONCE]) for at in range(0, len(unique), AT_ONCE)]
+        known = dict(zip(unique, (fit for batch in batches for fit in self._judged(phrase, batch)), strict=True))
+        return np.array([max(known.get(name, 1.0), _by_spelling(phrase, name)) for name in names])
+
+    @torch.inference_mode()
+    def _judge(self, phrase: str, names: tuple[str, ...]) -> list[float]:
+        return list((logits(self._network, self._tokenizer, [(phrase, names)]) + BIAS).sigmoid().tolist())
+
+
+def _adapted(up: torch.Tensor, down: torch.Tensor, _: Any, inputs: Any, output: torch.Tensor) -> torch.Tensor:
+    return output.add_(inputs[0] @ down @ up)
+
+
+def _by_spelling(phrase: str, name: str) -> float:
+    """What the letters alone show, which holds for words that the model has never met."""
+    if SequenceMatcher(None, phrase.replace(" ", ""), name.replace(" ", "")).ratio() > MISSPELT:
+        return SAME_HEAD
+    shorter, longer = sorted((phrase, name), key=len)
+    return SAME_HEAD if set(shorter.split()) <= set(longer.split()) and heads(shorter) & heads(longer) else 0.0
+
+
+@cache
+def knowledge() -> Knowledge:
+    return Knowledge(read_adapter(KNOWLEDGE))
