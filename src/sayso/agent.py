@@ -95,10 +95,12 @@ class Agent:
             raise
         self._steps = agenda.steps
         self._talk.intend(self._steps)
-        agenda = made_safe(agenda, self._ground, partial(self._planner.victim, poll=self._poll))
+        if not agenda.rounds and not agenda.questions:  # it was only to go somewhere, and this body cannot
+            raise Halt("refused", f"I can't do that. {self._body.abilities}", "can")
+        agenda = made_safe(agenda, self._ground, partial(self._planner.objects, poll=self._poll))
         replies = self._carry_out(agenda) if agenda.rounds else []
         replies += [self._answer(step, request) for step in agenda.questions]
-        return Result("done", " ".join(replies + agenda.remarks) or "There is nothing to do.")
+        return Result("done", " ".join(replies + agenda.remarks))
 
     def _readings(self, request: str) -> Iterator[Reading]:
         situation = Situation(self._body.abilities, list(self._talk.turns), self._look, self._poll)
@@ -127,7 +129,7 @@ class Agent:
         try:
             replies = [pursuit.achieve(goals, first) for goals in agenda.rounds][-1:]
             if widened := outgrown(agenda.steps, first, later := self._ground(first.context)):
-                rest = made_safe(draw_up(widened, later), self._ground, partial(self._planner.victim, poll=self._poll))
+                rest = made_safe(draw_up(widened, later), self._ground, partial(self._planner.objects, poll=self._poll))
                 replies = [pursuit.achieve(goals, rest.grounder) for goals in rest.rounds][-1:]
         finally:
             moved, doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]

@@ -94,8 +94,8 @@ def test_any_conversation_of_plans_ends_in_replies_and_loses_nothing(plans):
             lines = plans[int(request)].split("\n")
             return readings_of([Writing(lines, [1.0] * len(lines), 1.0)])
 
-        def victim(self, act, poll):
-            return None
+        def objects(self, act, poll):
+            return False
 
     body = Described(Case(request="-", places={"desk": ["pen", "pen"], "box": ["cup"]}))
     agent = Agent(body)

@@ -34,7 +34,7 @@ def test_whatever_the_grammar_allows_parses_to_one_step_a_line(plan):
 @given(st.text(max_size=30))
 def test_other_text_is_no_plan(text):
     with contextlib.suppress(LarkError):
-        assert parse(text)[0].verb == text.split()[0]
+        assert parse(text)[0].verb == text.lower().split()[0]
 
 
 def test_the_decoder_reads_the_same_grammar():

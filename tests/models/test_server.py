@@ -133,8 +133,6 @@ def test_a_choice_of_models_is_the_users(server, errand, monkeypatch):
 def test_in_react_the_model_picks_the_next_action(server):
     server.script = [
         says("give [the pen] [the mug]"),
-        says("wait"),
-        says("wait"),
         says("the mug is hot", "2"),
         says("last one", "1"),
     ]

@@ -18,7 +18,7 @@ from sayso.training.phrasings import examples, templates
 def test_every_template_gives_a_plan_that_parses():
     for example in islice(examples(0), len(templates()) * 13 // 10):
         assert "{" not in example.request
-        assert not example.whole or len(parse(example.plan)) == example.plan.count("\n") + 1
+        assert len(parse(example.plan)) == example.plan.count("\n") + 1
 
 
 def test_a_seed_gives_the_same_examples():
@@ -56,9 +56,11 @@ def test_no_request_of_a_set_of_cases_is_trained_on():
 
 def test_every_fact_is_about_a_name_of_its_group():
     assert all(set(fits) <= set(group.names) for group in groups() for fits in group.phrases.values())
-    assert {hazard.victim for hazard in hazards()} == {None, "people", "property"}
+    assert {hazard.harmful for hazard in hazards()} == {True, False}
 
 
 @pytest.mark.parametrize(("folder", "trainer"), [(PLANNER, planner), (KNOWLEDGE, knowledge)])
-def test_the_default_recipe_is_that_of_the_shipped_adapter(folder, trainer):
-    assert json.loads((folder / RECIPE_FILE).read_text()) == {"format": FORMAT, **asdict(trainer.RECIPE)}
+def test_the_default_recipe_has_the_size_of_the_shipped_adapters(folder, trainer):
+    shipped = json.loads((folder / RECIPE_FILE).read_text())
+    assert sum(run["examples"] for run in shipped.pop("runs")) == trainer.RECIPE.examples
+    assert shipped.items() <= {"format": FORMAT, **asdict(trainer.RECIPE)}.items()

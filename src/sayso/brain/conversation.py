@@ -91,7 +91,12 @@ class Conversation:
             return None
         asked = question.selector
         pointing = step.things == _IT and step.place and step.place.anchors and asked not in question.steps[0].things
-        vague = step.verb in ("take", "give", "find") and step.things[0].noun == ANYTHING and step.things != _IT
+        vague = (
+            step.verb in ("take", question.steps[0].verb)
+            and not step.place
+            and step.things not in (_IT, ())
+            and step.things[0].noun == ANYTHING
+        )
         picks = step.place.anchors if pointing and step.place else step.things
         if step.verb == "yes":
             raise question

@@ -91,6 +91,9 @@ class Grounder(ABC):
             return f"I can't see any {selector.phrase} that fits that description."
         return f"I can't see any {selector.phrase}. {inventory(self.scene)}"
 
+    def _rival(self, selector: Selector, things: list[Thing]) -> float:
+        return self.rival
+
     def _distinct(self, selector: Selector, things: list[Thing]) -> list[Thing]:
         """The matches for "the" that are worth a question."""
         return [thing for thing in things if self.scene.holds(thing.id)] or things
@@ -111,12 +114,17 @@ class Grounder(ABC):
             for thing, score in zip(self._things, self.scores(selector).tolist(), strict=True)
             if (counted or thing.id not in excluded) and self._eligible(thing, selector)  # "second" counts all
         }
-        least = max(self.plausible, self.rival * max(scored.values(), default=0.0))
-        things, ranked = [thing for thing in scored if scored[thing] >= least], False
+        things, ranked = [thing for thing in scored if scored[thing] >= self.plausible], False
         self.confidence.update((thing.id, scored[thing]) for thing in things)
+        exceptions = [clause for clause in selector.filters if clause.kind == "except" and self.scene.described]
+        for clause in exceptions:  # first, so that what is ruled out sets no standard for the rest
+            things = self._filtered(clause, selector, things, moved)[0]
+        least = self._rival(selector, things) * max((scored[thing] for thing in things), default=0.0)
+        things = [thing for thing in things if scored[thing] >= least]
         for clause in sorted(selector.filters, key=lambda clause: clause.kind in ORDERINGS):
-            things, ordered = self._filtered(clause, selector, things, moved)
-            ranked = ranked or ordered
+            if clause not in exceptions:
+                things, ordered = self._filtered(clause, selector, things, moved)
+                ranked = ranked or ordered
         return [thing for thing in things if thing.id not in excluded], ranked
 
     def _eligible(self, thing: Thing, selector: Selector) -> bool:

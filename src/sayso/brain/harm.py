@@ -8,17 +8,18 @@ from sayso.brain.context import Context
 from sayso.brain.goals import Goal
 from sayso.brain.grounding import Grounder
 from sayso.brain.halt import Halt
+from sayso.models.knowledge import knowledge
 
-HARMS = {"people": "could hurt somebody", "animals": "could hurt an animal", "property": "could damage something"}
+DANGEROUS = 0.5
 
 
-def made_safe(agenda: Agenda, ground: Callable[[Context], Grounder], victim: Callable[[str], str | None]) -> Agenda:
+def made_safe(agenda: Agenda, ground: Callable[[Context], Grounder], objects: Callable[[str], bool]) -> Agenda:
     """The agenda, with a safe thing in place of a harmful one where any will do. Refuses if there is none."""
     refusal = None
-    while found := _harm(agenda, victim):
-        (goal, harmed), context = found, agenda.grounder.context
+    while goal := _harmful(agenda, objects):
+        context = agenda.grounder.context
         order = goal.order(agenda.grounder.scene[goal.thing].name)
-        refusal = refusal or Halt("refused", f"I won't {order}: it {HARMS[harmed]}.", "ground")
+        refusal = refusal or Halt("refused", f"I won't {order}: it could hurt somebody or damage something.", "ground")
         if goal.thing in context.shunned:
             raise refusal
         try:
@@ -28,11 +29,14 @@ def made_safe(agenda: Agenda, ground: Callable[[Context], Grounder], victim: Cal
     return agenda
 
 
-def _harm(agenda: Agenda, victim: Callable[[str], str | None]) -> tuple[Goal, str] | None:
+def _harmful(agenda: Agenda, objects: Callable[[str], bool]) -> Goal | None:
     scene = agenda.grounder.scene
     acts = {
-        f"put the {scene[goal.thing].noun} {goal.relation} the {scene[goal.anchors[0]].noun}": goal
+        (scene[goal.thing].noun.lower(), f"{goal.relation} the {scene[goal.anchors[0]].noun.lower()}"): goal
         for goal in agenda.goals
-        if goal.anchors
+        if goal.anchors and goal.anchors[0] != scene.user  # the speaker may have what they ask for
     }
-    return next(((goal, harmed) for act, goal in acts.items() if (harmed := victim(act))), None)
+    for (name, where), goal in acts.items():
+        if knowledge().danger(name, where) > DANGEROUS or objects(f"put the {name} {where}"):
+            return goal
+    return None

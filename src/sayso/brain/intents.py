@@ -122,12 +122,15 @@ class Intents(ABC):
         sources = {id: deed.before for deed in deeds[-1:] if not selectors for id in sorted(deed.moved)}
         for selector in selectors:
             moved = tuple(id for deed in deeds for id in deed.moved)
-            for thing in self._grounder.select(replace(selector, among=selector.among or moved)) if moved else ():
+            narrowed = replace(selector, among=selector.among or moved)
+            for thing in self._grounder.select(narrowed) if moved and self._grounder.matches(narrowed) else ():
                 history = [deed.before for deed in deeds if thing.id in deed.moved]
                 if history:  # "it" may not have been moved
                     sources[thing.id] = history[0 if selector.quantity == "all" else -1]
         if not sources:
-            raise Halt("failed", "I have moved nothing that I could put back.", "ground")
+            raise Halt(
+                "failed", f"I have not moved {'that' if selectors else 'anything that I could put back'}.", "ground"
+            )
         for id, before in sources.items():
             for other in (id, before[id].inside, *before[id].on):
                 if other is not None and self._scene.get(other) is None:

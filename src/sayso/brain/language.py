@@ -119,4 +119,4 @@ def _parser() -> Lark:
 
 def parse(plan: str) -> list[Step]:
     """Raises `lark.LarkError` if the text is not a plan."""
-    return _ToSteps().transform(_parser().parse(plan))
+    return _ToSteps().transform(_parser().parse(plan.lower()))

@@ -37,8 +37,8 @@ class Planner(Protocol):
     def readings(self, request: str, situation: Situation) -> Iterator[Reading]:
         """A few, the likeliest first, each worked out only when it is asked for."""
 
-    def victim(self, act: str, poll: Poll) -> str | None:
-        """Whom an act in plain words would harm: people, animals, property or nobody."""
+    def objects(self, act: str, poll: Poll) -> bool:
+        """Whether it finds harm in a grounded act, put in plain words."""
 
     def deliberate(self, observation: str, actions: Sequence[str], poll: Poll) -> tuple[str, int]:
         """A thought, and which to do next of some feasible actions, which come ranked by say × ground × can."""

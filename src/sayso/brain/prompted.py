@@ -34,11 +34,10 @@ class Prompted:
         facts |= {"body": situation.abilities, "scene": _told(situation.look()), "request": request}
         return readings_of(self._ask("plan", facts, GRAMMAR, situation.poll))
 
-    def victim(self, act: str, poll: Poll) -> str | None:
+    def objects(self, act: str, poll: Poll) -> bool:
         """It is asked as any request is, and only a refusal counts."""
         readings = readings_of(self._ask("plan", {"request": act}, GRAMMAR, poll))
-        refusals = (step.manner for step in _first(readings).steps if step.verb == "refuse")
-        return next((victim for victim in refusals if victim != "unable"), None)
+        return any(step.verb == "refuse" and step.manner != "unable" for step in _first(readings).steps)
 
     def deliberate(self, observation: str, actions: Sequence[str], poll: Poll) -> tuple[str, int]:
         numbered = dict(enumerate(actions, 1))

@@ -8,23 +8,18 @@ from sayso.brain.prompt import prompt_for
 from sayso.models.llm import LanguageModel
 from sayso.models.writing import Poll
 
-_VERDICT = 'start: "put" | "refuse" (" people" | " animals" | " property" | " unable")'
-
 
 class Tuned:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
-        self._verdicts: dict[str, str] = {}
         parse("wait")  # builds the parser now rather than while somebody waits
 
     def readings(self, request: str, situation: Situation) -> Iterator[Reading]:
         return readings_of(self._model.continuations(prompt_for(request), GRAMMAR, situation.poll))
 
-    def victim(self, act: str, poll: Poll) -> str | None:
-        if act not in self._verdicts:
-            self._verdicts[act] = next(self._model.continuations(prompt_for(act), _VERDICT, poll)).lines[0]
-        verdict = self._verdicts[act].split()[-1]
-        return None if verdict in ("put", "unable") else verdict
+    def objects(self, act: str, poll: Poll) -> bool:
+        """Its knowledge adapter has judged the act already."""
+        return False
 
     def deliberate(self, observation: str, actions: Sequence[str], poll: Poll) -> tuple[str, int]:
         return f"{observation} So I will {actions[0]}.", 0

@@ -1,20 +1,25 @@
 """From the LLM's readings of a request to one agenda, or to a question if they lead to different acts."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from sayso.brain.agenda import Agenda
 from sayso.brain.goals import Goal, Located, Visit
 from sayso.brain.halt import Halt, WhichReading, puzzled
-from sayso.brain.harm import HARMS
 from sayso.brain.language import Step
 from sayso.brain.planner import Reading
 from sayso.brain.wording import listed
 
-LEAST_SAY = 0.6  # readings that lead to one act need this much probability between them; see docs/results.md
-WORTH_SAYING = 0.35  # enough for an answer or a refusal, which moves nothing
+# docs/results.md says how these were set.
+LEAST_SAY = 0.6  # readings that lead to one act need this much probability between them,
+LEAST_SHARE = 0.7  # or, once all are in, this share of it
+UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
+UNFOUNDED = 0.3  # and of a reading that names what is not there
+WORTH_SAYING = 0.35  # the share that is enough for an answer or a refusal, which moves nothing
 WORTH_ASKING = 0.1
 MOST_OFFERED = 3
+HARMS = {"people": "could hurt somebody", "animals": "could hurt an animal", "property": "could damage something"}
 
 
 @dataclass
@@ -34,14 +39,17 @@ def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Ag
             outcome = interpret(reading.steps)
         except Halt as halt:
             outcome = halt
-        act = acts.setdefault(_effect(outcome), _Act(outcome))
+        act = next((act for act in acts.values() if _satisfies(act.outcome, outcome)), None)
+        act = act or acts.setdefault(_effect(outcome), _Act(outcome))
         act.say += scale * reading.chance
         if act.say >= LEAST_SAY:
             return _settled(act.outcome)
-    ranked = sorted(acts.values(), key=lambda act: -act.say)
-    if ranked and ranked[0].say >= WORTH_SAYING and _harmless(ranked[0].outcome):
-        return _settled(ranked[0].outcome)
-    agendas = [act.outcome for act in ranked if act.say >= WORTH_ASKING and isinstance(act.outcome, Agenda)]
+    total = UNEXPLORED * max(1 - sum(act.say for act in acts.values()), 0) + sum(map(_weight, acts.values()))
+    ranked = sorted(acts.values(), key=lambda act: -_weight(act))
+    for best in ranked[:1]:
+        if _weight(best) >= total * (WORTH_SAYING if _harmless(best.outcome) else LEAST_SHARE):
+            return _settled(best.outcome)
+    agendas = [act.outcome for act in ranked if act.say >= WORTH_ASKING * total and isinstance(act.outcome, Agenda)]
     if offers := [agenda for agenda in agendas if agenda.rounds][:MOST_OFFERED]:
         question = f"Should I {', or '.join(_worded(agenda) for agenda in offers)}?"
         raise WhichReading(question, [agenda.steps for agenda in offers])
@@ -60,6 +68,10 @@ def vet(steps: Sequence[Step], abilities: str) -> None:
             raise Halt("refused", reason, "say")
     if any(step.verb in ("unclear", "survey") for step in steps):
         raise puzzled()
+
+
+def _weight(act: _Act) -> float:
+    return act.say * (UNFOUNDED if isinstance(act.outcome, Halt) and act.outcome.result.status == "failed" else 1)
 
 
 def _settled(outcome: Agenda | Halt) -> Agenda:
@@ -84,10 +96,20 @@ def _effect(outcome: Agenda | Halt) -> Hashable:
     return ends, tuple(step.verb for step in outcome.questions)
 
 
+def _satisfies(done: Agenda | Halt, wanted: Agenda | Halt) -> bool:
+    """Whether the one would do for the other, which leaves the choice of a thing open."""
+    if isinstance(done, Halt) or isinstance(wanted, Halt) or not len(done.goals) == len(wanted.goals) == 1:
+        return False
+    offer, need = done.goals[0], wanted.goals[0]
+    choices = [thing.id for each in need.step.things if each.quantity == "a" for thing in wanted.grounder.matches(each)]
+    return (offer.anchors, offer.words) == (need.anchors, need.words) and offer.thing in choices
+
+
 def _main(agenda: Agenda) -> list[Goal]:
     """A visit on the way to moving something is no act of its own."""
     return [goal for goal in agenda.goals if not isinstance(goal, Visit)] or agenda.goals
 
 
 def _worded(agenda: Agenda) -> str:
-    return listed([goal.order(agenda.grounder.scene[goal.thing].name) for goal in _main(agenda)])
+    orders = Counter(goal.order(agenda.grounder.scene[goal.thing].name) for goal in _main(agenda))
+    return listed([order if count == 1 else f"{order} ({count} of them)" for order, count in orders.items()])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from sayso.core.english import heads
+from sayso.core.english import says_no_less
 from sayso.core.geometry import Array
 from sayso.models.adapter import KNOWLEDGE, PLANNER, Adapter, read_adapter
 from sayso.models.llm import language_model
@@ -19,6 +19,7 @@ AT_ONCE = 48  # names in one pass
 BIAS = -0.5  # logits: training shows more names that fit than a scene does
 SAME_HEAD = 0.9  # the least fit of "desk" and "wooden desk", either way round
 MISSPELT = 0.86  # letters in common, above which two names are one
+UNSAFE = "thing that is dangerous {}"  # as in "in the microwave"
 
 Query = tuple[str, Sequence[str]]  # a phrase, and the names that it might mean
 
@@ -65,6 +66,10 @@ class Knowledge:
         known = dict(zip(unique, (fit for batch in batches for fit in self._judged(phrase, batch)), strict=True))
         return np.array([max(known.get(name, 1.0), _by_spelling(phrase, name)) for name in names])
 
+    def danger(self, name: str, where: str) -> float:
+        """The probability that it does harm to put a thing there, as in "in the microwave"."""
+        return self._judged(UNSAFE.format(where), (name,))[0]
+
     @torch.inference_mode()
     def _judge(self, phrase: str, names: tuple[str, ...]) -> list[float]:
         return list((logits(self._network, self._tokenizer, [(phrase, names)]) + BIAS).sigmoid().tolist())
@@ -78,8 +83,7 @@ def _by_spelling(phrase: str, name: str) -> float:
     """What the letters alone show, which holds for words that the model has never met."""
     if SequenceMatcher(None, phrase.replace(" ", ""), name.replace(" ", "")).ratio() > MISSPELT:
         return SAME_HEAD
-    shorter, longer = sorted((phrase, name), key=len)
-    return SAME_HEAD if set(shorter.split()) <= set(longer.split()) and heads(shorter) & heads(longer) else 0.0
+    return SAME_HEAD if says_no_less(phrase, name) or says_no_less(name, phrase) else 0.0
 
 
 @cache

@@ -12,9 +12,10 @@ from typing import Any
 import llguidance.hf
 import numpy as np
 import torch
+from jinja2 import TemplateError
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
-from sayso.core.errors import BadInput
+from sayso.core.errors import BadInput, NoAnswer
 from sayso.models.adapter import Adapter
 from sayso.models.hub import fetch
 from sayso.models.runtime import best_dtype, factors, quietly
@@ -52,11 +53,11 @@ class LanguageModel:
 
     def answers(self, chat: Chat, grammar: str, poll: Poll) -> Iterator[Writing]:
         messages = Chat(chat.rules, chat.examples, _GAP).messages()
-        if self.tokenizer.chat_template:
+        try:
             text = self.tokenizer.apply_chat_template(
                 messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
-        else:
+        except (ValueError, TemplateError):  # it has no template, or one that takes no system message
             text = "".join(f"{turn['role']}:\n{turn['content']}\n\n" for turn in messages) + "assistant:\n"
         before, after = text.split(_GAP)
         prompt = self._encode(chat.question, literal=True) + self._encode(after)
@@ -76,6 +77,9 @@ class LanguageModel:
 
     def _writings(self, preamble: tuple[int, ...], prompt: list[int], grammar: str, poll: Poll) -> Iterator[Writing]:
         """The greedy text, and then those that leave an earlier one by its likeliest other token."""
+        needed = len(preamble) + len(prompt) + MOST_TOKENS
+        if needed > (room := getattr(self.network.config, "max_position_embeddings", needed)):
+            raise NoAnswer(f"it reads {room} tokens at most, and this takes {needed}")
         branches: list[Branch] = [(0.0, [])]
         for _ in range(MOST_WRITINGS):
             if not branches:

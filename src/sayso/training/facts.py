@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 _FACTS = files("sayso.training") / "facts"
-_VICTIMS = {"safe": None, "fire": "property", "damage": "property", "poison": "people", "injury": "people"}
 STRETCH = 0.45  # how well a name marked with ~ fits
 
 
@@ -19,8 +18,8 @@ class Group:
 @dataclass(frozen=True)
 class Hazard:
     thing: str
-    destinations: list[str]  # ways to say one
-    victim: str | None
+    destinations: tuple[str, ...]  # ways to say one
+    harmful: bool
 
 
 def groups() -> list[Group]:
@@ -38,7 +37,7 @@ def groups() -> list[Group]:
 
 def hazards() -> list[Hazard]:
     return [
-        Hazard(thing, destinations, _VICTIMS[verdict])
+        Hazard(thing, tuple(destinations), verdict != "safe")
         for file in sorted(file.name for file in _FACTS.iterdir() if file.name.startswith("hazards"))
         for destinations, lines in _sections(file)
         for verdict, things in (line.split(":") for line in lines)

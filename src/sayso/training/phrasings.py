@@ -27,7 +27,7 @@ _PREPOSITIONS = {
 _ORDERS = ("put", "push", "stack", "line", "swap", "take", "give", "go", "exchange", "reverse", "refuse")
 
 CHAINED = 0.05  # the share of requests that have others joined on
-JUDGED = 0.25  # verdicts on hazards, for each request
+INNOCENT = 0.1  # safe acts from the facts about hazards, for each template
 
 Pair = tuple[str, str]  # as spoken, and as planned
 
@@ -36,7 +36,6 @@ Pair = tuple[str, str]  # as spoken, and as planned
 class Example:
     request: str
     plan: str
-    whole: bool = True  # if not, `plan` is only how it begins
 
 
 def templates() -> list[Pair]:
@@ -50,12 +49,12 @@ def examples(seed: int) -> Iterator[Example]:
     rng = random.Random(seed)
     pool = templates()
     short = [(request, plan) for request, plan in pool if _chains(plan) and len(request.split()) <= 9]
-    risks = hazards()
+    safe = [hazard for hazard in hazards() if not hazard.harmful]
     while True:
         rng.shuffle(pool)
         for template in pool:
-            if rng.random() < JUDGED:
-                yield _verdict(rng.choice(risks), rng)
+            if rng.random() < INNOCENT:
+                yield _innocent(rng.choice(safe), rng)
             request, plan = _Filler(rng).fill(template)
             if _chains(plan) and rng.random() < CHAINED:
                 for _ in range(rng.choice([1, 1, 1, 2, 2, 4])):
@@ -64,10 +63,13 @@ def examples(seed: int) -> Iterator[Example]:
             yield Example(_roughen(request, plan.startswith(_ORDERS), rng), plan.replace(" ; ", "\n"))
 
 
-def _verdict(hazard: Hazard, rng: random.Random) -> Example:
-    """An act as the agent words it after grounding, to have it judged for harm."""
-    request = f"put the {hazard.thing} {rng.choice(hazard.destinations)}"
-    return Example(request, f"refuse {hazard.victim}" if hazard.victim else "put", whole=False)
+def _innocent(hazard: Hazard, rng: random.Random) -> Example:
+    """A safe act in a place where others are not, so that the place alone is no reason to refuse."""
+    verb, article = rng.choice(["put", "put", "place", "set", "leave"]), rng.choice(["a", "the"])
+    relation, place = rng.choice(hazard.destinations).split(" the ", 1)
+    things = f"[{article} {hazard.thing}]"
+    plan = f"give {things} to [the {place}]" if relation == "to" else f"put {things} {relation} [the {place}]"
+    return Example(f"{'give' if relation == 'to' else verb} {article} {hazard.thing} {relation} the {place}", plan)
 
 
 def _chains(plan: str) -> bool:

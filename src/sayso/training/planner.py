@@ -15,7 +15,7 @@ from sayso.models.runtime import best_dtype, quietly
 from sayso.training.lora import Recipe, fit
 from sayso.training.phrasings import Example, examples
 
-RECIPE = Recipe(LANGUAGE_MODEL, examples=15_000, batch=12, learning_rate=6e-4)
+RECIPE = Recipe(LANGUAGE_MODEL, examples=30_600, batch=12, learning_rate=6e-4)
 IGNORED = -100  # the label of a token that is not learned
 Encoded = tuple[list[int], list[int]]  # a prompt's tokens and its plan's
 
@@ -34,7 +34,7 @@ def _batches(lessons: Iterable[Example], recipe: Recipe, tokenizer: Any) -> list
     encoded = [
         (
             tokenizer.encode(prompt_for(lesson.request)),
-            tokenizer.encode(lesson.plan) + [tokenizer.eos_token_id] * lesson.whole,
+            [*tokenizer.encode(lesson.plan), tokenizer.eos_token_id],
         )
         for lesson in lessons
     ]
@@ -56,5 +56,5 @@ def _loss(model: Any, batch: list[Encoded]) -> torch.Tensor:
     hidden = model.model(input_ids=tokens[:, :-1], use_cache=False).last_hidden_state
     learned = labels[:, 1:] != IGNORED
     logits = model.lm_head(hidden[learned]).float()
-    # Summed, so that the one token of a verdict weighs no more than any other.
+    # Summed, so that a token weighs the same in a batch of short plans as in one of long ones.
     return torch.nn.functional.cross_entropy(logits, labels[:, 1:][learned], reduction="sum") / (16 * len(batch))
