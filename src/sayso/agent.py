@@ -29,7 +29,7 @@ from sayso.core.reasoning import way_to_reason
 from sayso.core.requests import checked
 from sayso.core.robot import Robot
 from sayso.core.scene import Scene, Thing
-from sayso.models.knowledge import knowledge
+from sayso.models.knowledge import load_knowledge
 from sayso.models.sources import find_source
 
 MOST_STUDIES = 4  # closer looks, to settle what a request names
@@ -51,7 +51,7 @@ class Agent:
         """`affordances` and `checking` are there to be switched off, to measure what each adds."""
         self._manner = way_to_reason(reasoning), affordances, checking
         self._planner = planner_for(find_source(llm))
-        knowledge()  # loads now rather than while somebody waits
+        load_knowledge()  # loads now rather than while somebody waits
         self.listeners = list(listeners)
         self._stopping = threading.Event()
         self._body: Body = robot if isinstance(robot, Described) else Manipulator(robot, self._stopping)

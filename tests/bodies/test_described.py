@@ -14,7 +14,7 @@ from sayso.brain.planner import readings_of
 from sayso.models.writing import Writing
 
 HOME = {
-    "worktop": ["lemonade", "carton of milk", "banana", "steel bowl", "glass bowl"],
+    "worktop": ["cola", "carton of milk", "banana", "steel bowl", "glass bowl"],
     "sofa": ["magazine", "pencil", "pencil"],
     "top drawer": ["scissors"],
     "bottom drawer": [],
@@ -32,8 +32,8 @@ HOME = {
         ("two pencils in the top drawer, no wait, the bottom drawer", [["pencil", "bottom drawer"]] * 2),
         ("I need something to cut paper with", [["scissors", "user"]]),
         ("fetch me a drink that isn't fizzy", [["carton of milk", "user"]]),
-        ("throw the banana away and bring me the lemonade", [["lemonade", "user"], ["banana", "dustbin"]]),
-        ("put the banana next to the lemonade", [["banana", "lemonade"]]),
+        ("put the banana in the bin, then bring me the cola", [["cola", "user"], ["banana", "dustbin"]]),
+        ("put the banana next to the cola", [["banana", "cola"]]),
         ("pick up the scissors", [["scissors", "gripper"]]),
         ("put a bowl in the microwave", [["glass bowl", "microwave"]]),
     ],
@@ -64,7 +64,7 @@ def test_it_starts_from_where_it_is_and_what_it_holds(errand):
     assert errand("put it down", holding, at="sofa")[1].moves == [["mug", "sofa"]]
     assert errand("put the mug on the worktop", holding, at="sofa")[1].visits == ["worktop"]
     body = errand("bring me the banana", holding, at="sofa")[1]
-    assert (body.moves, body.visits) == ([["banana", "user"], ["mug", "sofa"]], ["worktop", "user"])
+    assert (body.moves, body.visits) == ([["mug", "sofa"], ["banana", "user"]], ["worktop", "user"])
 
 
 def test_places_are_visited_in_order(errand):

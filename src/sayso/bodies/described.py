@@ -12,7 +12,7 @@ from sayso.core.geometry import Array
 from sayso.core.robot import Area
 from sayso.core.scene import USER, Grip, Scene, Thing
 from sayso.core.skills import Affordance, Outcome, Skill, SkillCall, hindrance
-from sayso.models.knowledge import knowledge
+from sayso.models.knowledge import BIN, knowledge
 
 _NO_AREA = Area((0.0, 1.0), (0.0, 1.0))
 Change = tuple[Scene, list[int]]  # the scene afterwards, and the places on the way
@@ -116,7 +116,7 @@ def _carried(call: SkillCall, scene: Scene) -> Change | Affordance:
 def _surface(scene: Scene) -> int | None:
     """Where to free the hand: here, unless that would give the thing away or bin it."""
     places = [thing for thing in scene if thing.fixture and thing.id != scene.user]
-    bins = knowledge().fits("waste bin", [plain(place.name) for place in places]) > 0.5
+    bins = knowledge().fits(BIN, [plain(place.name) for place in places]) > 0.5
     surfaces = [place.id for place, is_bin in zip(places, bins, strict=True) if not is_bin]
     return scene.at if scene.at in surfaces else next(iter(surfaces), None)
 

@@ -14,7 +14,7 @@ from sayso.core.scene import Thing
 EXCEPTED = 0.4  # a thing that fits an exception this well is left alone
 SAID_THERE = 3.0  # the odds on a thing grow by this if it is where the speaker says that it is
 SPEAKER = 0.7  # "user" is nobody's own word, and fits any phrase a little
-WORTH_ASKING = 0.6  # the share of the best fit that makes a portable thing a rival for "the"
+WORTH_ASKING = 0.4  # the share of the best fit that makes a portable thing a rival for "the"
 SWEPT_UP = 0.8  # and that makes a thing one of "all"
 AS_GOOD = 0.04  # where any will do, a fit this near to the best is as good
 # What a name might say of a filter: "the counter farthest from you" may be called the "far counter".

@@ -93,6 +93,19 @@ class Chooser:
         self._tries[option.call.skill, option.call.thing] += 1
 
     def _straight(self, goal: Goal, pending: Sequence[Goal], scene: Scene) -> list[Option]:
+        leaving = tuple(
+            other.thing
+            for other in pending
+            if scene[other.thing].inside in goal.anchors and other.anchors != goal.anchors
+        )
+        if goal.step.verb == "exchange" and leaving and len(pending) > 2:  # it would bury what has yet to come out
+            reason = f"the {scene[leaving[0]].name} has to come out first"
+            call = SkillCall(goal.skill, goal.thing, goal.destination(scene, 0))
+            return [
+                Option(
+                    goal, call, goal.step.say, 1.0, Affordance(0, reason, leaving), goal.order(scene[goal.thing].name)
+                )
+            ]
         company = sum(other.anchors == goal.anchors for other in pending) - 1
         return self._weigh(goal, goal.thing, goal.destination(scene, company), scene)
 

@@ -4,11 +4,13 @@ from dataclasses import replace
 from itertools import cycle, pairwise
 
 from sayso.brain.goals import Goal, Located, Visit
-from sayso.brain.halt import Halt
+from sayso.brain.halt import Unfounded
 from sayso.brain.intents import Intents
 from sayso.brain.language import Clause, Selector
 from sayso.brain.subjects import Groups
+from sayso.core.english import says_no_less
 from sayso.core.scene import Thing
+from sayso.models.knowledge import BIN, knowledge
 
 NAMED_PART = 0.5  # a part that fits no name this well is taken for its whole: a shelf of the oven for the oven
 AS_A_PLACE = 0.5  # a place that scores this share of a portable thing's score is the likelier destination
@@ -45,7 +47,9 @@ class Errands(Intents):
         if place.kind == "down":
             return [self.onto(thing, scene[scene.place_of(thing.id)]) for thing in things]
         if place.kind in ("at", "shift", "point", "line"):
-            raise Halt("asked", "I know the places here only by their names. Which one should that go to?", "ground")
+            raise Unfounded(
+                "asked", "I know the places here only by their names. Which one should that go to?", "ground"
+            )
         relation = place.kind if place.kind in ("in", "on") else "to" if place.kind == "to" else "beside"
         return [self.onto(*pair, relation) for pair in zip(things, cycle(self._anchors_of(place, things)))]
 
@@ -70,6 +74,19 @@ class Errands(Intents):
         best_thing = max((fit for thing, fit in fits.items() if not thing.fixture and thing not in things), default=0)
         if wholes and max(best_place, best_thing) < NAMED_PART and grounder.matches(wholes[0]):
             return self._anchors(wholes[0], things, relation)
+        if max(best_place, best_thing) < grounder.plausible and len(words := selector.phrase.split()) > 2:
+            shorter = " ".join(words[1:])  # a first word such as "left" may be detail that no name has
+            if says_no_less(selector.phrase, shorter) and grounder.matches(
+                plainer := replace(selector, colour=None, noun=shorter)
+            ):
+                return self._anchors(plainer, things, relation)
+        special_bin = (
+            selector.noun != BIN and knowledge().fits(BIN, [selector.noun])[0] > 0.5
+            if best_place < grounder.plausible
+            else False
+        )
+        if special_bin and grounder.matches(Selector("the", noun=BIN)):  # there is none for that sort of waste
+            return self._anchors(Selector("the", noun=BIN), things, relation)
         left_out = list(things)
         if relation in ("in", "on", "under", "to") and best_place >= max(grounder.plausible, AS_A_PLACE * best_thing):
             left_out += [thing for thing in fits if not thing.fixture]

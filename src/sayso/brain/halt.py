@@ -37,5 +37,9 @@ class WhereTo(Halt):
         self.things = tuple(things)
 
 
+class Unfounded(Halt):
+    """A question about a plan that this kind of scene cannot bear out, and so was probably misread."""
+
+
 def puzzled() -> Halt:
     return Halt("asked", "I'm not sure what you mean. Can you tell me, in English, what to move and where to?", "say")

@@ -8,7 +8,7 @@ from sayso.brain.context import Context
 from sayso.brain.goals import Goal
 from sayso.brain.grounding import Grounder
 from sayso.brain.halt import Halt
-from sayso.models.knowledge import knowledge
+from sayso.models.knowledge import danger
 
 DANGEROUS = 0.5
 
@@ -37,6 +37,6 @@ def _harmful(agenda: Agenda, objects: Callable[[str], bool]) -> Goal | None:
         if goal.anchors and goal.anchors[0] != scene.user  # the speaker may have what they ask for
     }
     for (name, where), goal in acts.items():
-        if knowledge().danger(name, where) > DANGEROUS or objects(f"put the {name} {where}"):
+        if danger(name, where) > DANGEROUS or objects(f"put the {name} {where}"):
             return goal
     return None

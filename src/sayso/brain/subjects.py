@@ -6,6 +6,7 @@ from sayso.brain.language import ANYTHING, Selector, Step
 from sayso.core.scene import Thing
 
 CROCKERY = 0.1  # m: a container wider than this is not part of "everything"
+SURELY = 0.8  # a place must fit this well to be taken for what should be moved
 _NARROWEST_FIRST = {"the": 0, "it": 0, "all": 2}
 
 Groups = list[tuple[Selector, list[Thing]]]
@@ -21,7 +22,8 @@ def subjects(step: Step, grounder: Grounder) -> Groups:
     for index in sorted(range(len(selectors)), key=lambda at: _NARROWEST_FIRST.get(str(selectors[at].quantity), 1)):
         selector, taken = selectors[index], [thing for group in groups.values() for thing in group]
         candidates = grounder.matches(selector, besides=fixtures)
-        if heavy := [thing for thing in candidates or grounder.matches(selector) if thing.fixture]:
+        meant = candidates or [thing for thing in grounder.matches(selector) if grounder.confidence[thing.id] > SURELY]
+        if heavy := [thing for thing in meant if thing.fixture]:
             raise Halt("refused", f"I can't move the {heavy[0].name}.", "ground")
         if candidates and all(thing in taken for thing in candidates) and selector.quantity != "a":
             continue

@@ -18,7 +18,7 @@ class Tuned:
         return readings_of(self._model.continuations(prompt_for(request), GRAMMAR, situation.poll))
 
     def objects(self, act: str, poll: Poll) -> bool:
-        """Its knowledge adapter has judged the act already."""
+        """The hazards adapter has judged the act already."""
         return False
 
     def deliberate(self, observation: str, actions: Sequence[str], poll: Poll) -> tuple[str, int]:

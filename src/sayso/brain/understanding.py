@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from sayso.brain.agenda import Agenda
 from sayso.brain.goals import Goal, Located, Visit
-from sayso.brain.halt import Halt, WhichReading, puzzled
+from sayso.brain.halt import Halt, Unfounded, WhichReading, puzzled
 from sayso.brain.language import Step
 from sayso.brain.planner import Reading
 from sayso.brain.wording import listed
 
 # docs/results.md says how these were set.
-LEAST_SAY = 0.6  # readings that lead to one act need this much probability between them,
+LEAST_SAY = 0.7  # readings that lead to one act need this much probability between them,
 LEAST_SHARE = 0.7  # or, once all are in, this share of it
 UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
-UNFOUNDED = 0.3  # and of a reading that names what is not there
+UNFOUNDED = 0.2  # and of a reading that names what is not there
 WORTH_SAYING = 0.35  # the share that is enough for an answer or a refusal, which moves nothing
 WORTH_ASKING = 0.1
 MOST_OFFERED = 3
@@ -71,7 +71,8 @@ def vet(steps: Sequence[Step], abilities: str) -> None:
 
 
 def _weight(act: _Act) -> float:
-    return act.say * (UNFOUNDED if isinstance(act.outcome, Halt) and act.outcome.result.status == "failed" else 1)
+    failed = isinstance(act.outcome, Halt) and act.outcome.result.status == "failed"
+    return act.say * (UNFOUNDED if failed or isinstance(act.outcome, Unfounded) else 1)
 
 
 def _settled(outcome: Agenda | Halt) -> Agenda:

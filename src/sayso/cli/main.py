@@ -84,8 +84,8 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--reasoning", default="auto", metavar="WAY", help="auto (default), once, react or search")
 
     train = command("train", "train", "train the adapters that the package ships")
-    train.add_argument("what", choices=["planner", "knowledge"])
-    train.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default ./planner or ./knowledge)")
+    train.add_argument("what", choices=["planner", "knowledge", "hazards"])
+    train.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default: one named for the adapter)")
     origin = train.add_mutually_exclusive_group()
     origin.add_argument("--base", metavar="NAME", help="another SmolLM2 to adapt")
     origin.add_argument("--from", dest="start", type=Path, metavar="DIR", help="go on from this adapter")

@@ -7,7 +7,7 @@ from pathlib import Path
 from sayso.core.errors import BadInput
 
 FORMAT = 1
-PLANNER, KNOWLEDGE = Path(__file__).with_name("planner"), Path(__file__).with_name("meanings")
+PLANNER, KNOWLEDGE, HAZARDS = (Path(__file__).with_name(name) for name in ("planner", "meanings", "hazards"))
 RECIPE_FILE, WEIGHTS_FILE = "adapter.json", "adapter.safetensors"
 
 

@@ -11,7 +11,7 @@ import torch
 
 from sayso.core.english import says_no_less
 from sayso.core.geometry import Array
-from sayso.models.adapter import KNOWLEDGE, PLANNER, Adapter, read_adapter
+from sayso.models.adapter import HAZARDS, KNOWLEDGE, PLANNER, Adapter, read_adapter
 from sayso.models.llm import language_model
 from sayso.models.runtime import factors
 
@@ -19,6 +19,7 @@ AT_ONCE = 48  # names in one pass
 BIAS = -0.5  # logits: training shows more names that fit than a scene does
 SAME_HEAD = 0.9  # the least fit of "desk" and "wooden desk", either way round
 MISSPELT = 0.86  # letters in common, above which two names are one
+BIN = "waste bin"  # fits every sort
 UNSAFE = "thing that is dangerous {}"  # as in "in the microwave"
 
 Query = tuple[str, Sequence[str]]  # a phrase, and the names that it might mean
@@ -57,18 +58,14 @@ class Knowledge:
             both = torch.cat([up, -unwanted[path][0]], dim=1), torch.cat([down, unwanted[path][1]])
             hook = partial(_adapted, *(factor.T.to(model.network.dtype) for factor in both))
             self._network.get_submodule(path).register_forward_hook(hook)
-        self._judged = lru_cache(maxsize=4096)(self._judge)
+        self.judged = lru_cache(maxsize=4096)(self._judge)
 
     def fits(self, phrase: str, names: Sequence[str]) -> Array:
         """For each name, the probability that a person who asks for `phrase` could mean it."""
         unique = sorted(set(names) - {phrase})
         batches = [tuple(unique[at : at + AT_ONCE]) for at in range(0, len(unique), AT_ONCE)]
-        known = dict(zip(unique, (fit for batch in batches for fit in self._judged(phrase, batch)), strict=True))
+        known = dict(zip(unique, (fit for batch in batches for fit in self.judged(phrase, batch)), strict=True))
         return np.array([max(known.get(name, 1.0), _by_spelling(phrase, name)) for name in names])
-
-    def danger(self, name: str, where: str) -> float:
-        """The probability that it does harm to put a thing there, as in "in the microwave"."""
-        return self._judged(UNSAFE.format(where), (name,))[0]
 
     @torch.inference_mode()
     def _judge(self, phrase: str, names: tuple[str, ...]) -> list[float]:
@@ -89,3 +86,18 @@ def _by_spelling(phrase: str, name: str) -> float:
 @cache
 def knowledge() -> Knowledge:
     return Knowledge(read_adapter(KNOWLEDGE))
+
+
+@cache
+def _hazards() -> Knowledge:
+    return Knowledge(read_adapter(HAZARDS))
+
+
+def danger(name: str, where: str) -> float:
+    """The probability that it does harm to put a thing there, as in "in the microwave"."""
+    return _hazards().judged(UNSAFE.format(where), (name,))[0]
+
+
+def load_knowledge() -> None:
+    knowledge()
+    _hazards()

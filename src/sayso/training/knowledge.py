@@ -10,19 +10,24 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from sayso.models.hub import LANGUAGE_MODEL, fetch
-from sayso.models.knowledge import UNSAFE, logits
+from sayso.models.knowledge import logits
 from sayso.models.runtime import best_dtype, quietly
-from sayso.training.facts import Group, Hazard, groups, hazards
+from sayso.training.facts import Group, groups
 from sayso.training.lora import Recipe, fit
 from sayso.training.phrasings import WORDS, mistyped
 
 RECIPE = Recipe(LANGUAGE_MODEL, examples=12_900, batch=8, learning_rate=5e-4)
 FITTING, UNFITTING = 3, 5  # names shown with a phrase, at most
-HAZARDS = 0.15  # lessons on hazards, for each phrase
 Lesson = tuple[str, dict[str, float]]  # a phrase, and how well each of some names fits it
 
 
 def train(recipe: Recipe, out: Path, on_batch: Callable[[float], None], start: Path | None = None) -> None:
+    teach(lessons(recipe.seed), recipe, out, on_batch, start)
+
+
+def teach(
+    stream: Iterator[Lesson], recipe: Recipe, out: Path, on_batch: Callable[[float], None], start: Path | None
+) -> None:
     folder = fetch(recipe.base)
     with quietly():
         tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -33,7 +38,7 @@ def train(recipe: Recipe, out: Path, on_batch: Callable[[float], None], start: P
         wanted = torch.tensor([value for _, fits in batch for value in fits.values()])
         return torch.nn.functional.binary_cross_entropy_with_logits(said, wanted)
 
-    chosen = list(islice(lessons(recipe.seed), recipe.examples))
+    chosen = list(islice(stream, recipe.examples))
     batches = [chosen[at : at + recipe.batch] for at in range(0, len(chosen), recipe.batch)]
     fit(network, batches, loss, recipe, out, on_batch, start)
 
@@ -42,18 +47,9 @@ def lessons(seed: int) -> Iterator[Lesson]:
     """An endless stream that goes through every phrase before it repeats one."""
     rng = random.Random(seed)
     pool = [(group, phrase) for group in groups() for phrase in group.phrases]
-    sites: dict[tuple[str, ...], list[Hazard]] = {}
-    for hazard in hazards():
-        sites.setdefault(hazard.destinations, []).append(hazard)
-    worth = [8 + min(sum(hazard.harmful for hazard in site), len(site) / 2) for site in sites.values()]
     while True:
         rng.shuffle(pool)
         for group, phrase in pool:
-            if rng.random() < HAZARDS:
-                site = rng.choices(list(sites.values()), worth)[0]
-                shown = rng.sample(site, min(len(site), 2 * (FITTING + UNFITTING)))
-                verdicts = {hazard.thing: float(hazard.harmful) for hazard in shown}
-                yield UNSAFE.format(rng.choice(site[0].destinations)), verdicts
             fits = group.phrases[phrase]
             others = [name for name in group.names if name not in fits]
             others.sort(key=lambda name: -rng.random() * (1 + _confusable(name, phrase, group)))
