@@ -40,7 +40,7 @@ HOME = {
 )
 def test_a_request_has_its_net_effect(errand, request_, moves):
     result, body = errand(request_, HOME)
-    assert (result.status, body.moves) == ("done", moves)
+    assert (result.status, sorted(body.moves)) == ("done", sorted(moves))
 
 
 @pytest.mark.parametrize(

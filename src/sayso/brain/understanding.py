@@ -11,7 +11,7 @@ from sayso.brain.language import Step
 from sayso.brain.planner import Reading
 from sayso.brain.wording import listed
 
-# docs/results.md says how these were set.
+# docs/results.md, under Asking, says how these were set.
 LEAST_SAY = 0.7  # readings that lead to one act need this much probability between them,
 LEAST_SHARE = 0.7  # or, once all are in, this share of it
 UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
