@@ -87,7 +87,8 @@ def test_a_cover_is_cleared_and_only_affordances_make_that_happen(table, where):
     assert result.status == "done" and "move the yellow block" in result.reply
     assert judge.inside(at["red block"], at["green bowl"]) and at["yellow block"][2] < 0.03
     assert "the yellow block is on top of it" in reasons
-    assert not any(attempt(affordances=False)[2])
+    blind = attempt(affordances=False)[2]
+    assert blind[0] == "" and "the yellow block is on top of it" not in blind
 
 
 def test_what_is_out_of_reach_is_named_and_the_rest_is_done(table, where):

@@ -80,13 +80,13 @@ class Errands(Intents):
                 plainer := replace(selector, colour=None, noun=shorter)
             ):
                 return self._anchors(plainer, things, relation)
-        special_bin = (
-            selector.noun != BIN and knowledge().fits(BIN, [selector.noun])[0] > 0.5
-            if best_place < grounder.plausible
-            else False
-        )
-        if special_bin and grounder.matches(Selector("the", noun=BIN)):  # there is none for that sort of waste
-            return self._anchors(Selector("the", noun=BIN), things, relation)
+        any_bin = Selector("the", noun=BIN)
+        if (
+            best_place < grounder.plausible
+            and knowledge().fits(BIN, [selector.noun])[0] > 0.5
+            and grounder.matches(any_bin)
+        ):
+            return grounder.select(any_bin, besides=things)  # there is none for that sort of waste
         left_out = list(things)
         if relation in ("in", "on", "under", "to") and best_place >= max(grounder.plausible, AS_A_PLACE * best_thing):
             left_out += [thing for thing in fits if not thing.fixture]
