@@ -90,7 +90,8 @@ class Agent:
         try:
             agenda = understand(self._readings(request), self._interpret)
         except Halt as halt:
-            if halt.result.status == "refused" or halt.result.stage != "say":  # understood, though not to be done
+            # Understood, though not to be done. A reading that lost to a refusal must not be kept for "try again".
+            if halt.result.stage != "say" or any(step.verb == "refuse" for step in self._steps):
                 self._talk.intend(self._steps)
             raise
         self._steps = agenda.steps
