@@ -72,7 +72,7 @@ def _told(verb: str, selector: Selector, grounder: Grounder) -> str:
     places = sentence(listed([f"the {thing.name} is {whereabouts(thing, scene)}" for thing in found[:MOST_SEEN]]))
     if verb == "count":
         return f"I count {len(found)} {selector.phrase if len(found) == 1 else plural(selector.phrase)}."
-    if verb == "check" and len(found) < (selector.quantity if isinstance(selector.quantity, int) else 1):
+    if verb == "check" and len(found) < selector.fewest:
         unfiltered = replace(selector, filters=())
         return f"No. {_told('find', unfiltered, grounder)}"
     if (

@@ -76,8 +76,7 @@ class ByName(Grounder):
         kept = [thing for thing in things if self._stands(clause.kind, thing, anchors)]
         # The filter is all that limits a sweeping request. In a narrow one it may be a slip of the speaker's.
         sweeping = selector.noun == ANYTHING or (selector.quantity == "all" and bool(anchors))
-        needed = selector.quantity if isinstance(selector.quantity, int) else 1
-        return kept if sweeping or len(kept) >= needed or self.literal else things, False
+        return kept if sweeping or len(kept) >= selector.fewest or self.literal else things, False
 
     def _anchors(self, clause: Clause) -> list[Thing]:
         anchor = clause.anchors[0]

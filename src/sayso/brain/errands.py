@@ -5,7 +5,7 @@ from itertools import cycle, pairwise
 
 from sayso.brain.goals import Goal, Located, Visit
 from sayso.brain.halt import Unfounded
-from sayso.brain.intents import Intents
+from sayso.brain.intents import DOWN, Intents
 from sayso.brain.language import Clause, Selector
 from sayso.brain.subjects import Groups
 from sayso.core.english import says_no_less
@@ -24,7 +24,7 @@ class Errands(Intents):
 
     def given(self, things: list[Thing]) -> list[Goal]:
         if self._step.place or self._scene.user is None:
-            return self.placed(things, self._step.place or Clause(("down",)))
+            return self.placed(things, self._step.place or DOWN)
         return [self.onto(thing, self._scene[self._scene.user]) for thing in things]
 
     def stacked(self, groups: Groups) -> list[Goal]:

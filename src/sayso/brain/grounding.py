@@ -82,7 +82,7 @@ class Grounder(ABC):
                 raise self._which(selector, things)
         if not any_will_do:
             return things
-        count = selector.quantity if isinstance(selector.quantity, int) else 1
+        count = selector.fewest
         if len(things) < count:
             shortfall = f"You asked for {count} {plural(selector.phrase)}, and I can see only {len(things)}."
             raise Halt("failed", shortfall, "ground")

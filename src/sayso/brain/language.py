@@ -37,6 +37,11 @@ class Selector:
     among: tuple[int, ...] = ()  # the things that the conversation has narrowed it to
 
     @property
+    def fewest(self) -> int:
+        """How many things it takes to satisfy it."""
+        return self.quantity if isinstance(self.quantity, int) else 1
+
+    @property
     def phrase(self) -> str:
         return f"{self.colour} {self.noun}" if self.colour else self.noun
 

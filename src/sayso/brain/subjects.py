@@ -45,5 +45,8 @@ def _passed_over(
     into = step.place is not None and step.place.kind in ("in", "on", "to")
     homes = {thing.id for thing in fixed} if into else {grounder.scene.user} - {None} if step.verb == "give" else set()
     there = [thing for thing in spare if thing.inside in homes]
-    needed = selector.quantity if isinstance(selector.quantity, int) else 1
-    return there if selector.quantity != "all" and not selector.filters and len(spare) - len(there) >= needed else []
+    return (
+        there
+        if selector.quantity != "all" and not selector.filters and len(spare) - len(there) >= selector.fewest
+        else []
+    )
