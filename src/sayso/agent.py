@@ -11,13 +11,14 @@ from sayso.bodies.described import Described
 from sayso.bodies.manipulator import Manipulator
 from sayso.brain.agenda import Agenda, draw_up, grounder_for, outgrown
 from sayso.brain.answers import BLIND, about_itself, about_scene
+from sayso.brain.caution import CALIBRATED, Caution
 from sayso.brain.context import Context
 from sayso.brain.conversation import Conversation
 from sayso.brain.grounding import Grounder
 from sayso.brain.halt import Halt
 from sayso.brain.harm import made_safe
 from sayso.brain.language import Step
-from sayso.brain.planner import Reading, Situation
+from sayso.brain.planner import Planner, Reading, Situation
 from sayso.brain.planners import planner_for
 from sayso.brain.pursuit import Pursuit
 from sayso.brain.understanding import understand, vet
@@ -42,20 +43,21 @@ class Agent:
         self,
         robot: Robot | Described,
         *,
-        llm: str | os.PathLike[str] | None = None,
+        llm: str | os.PathLike[str] | Planner | None = None,
         reasoning: str = "auto",
+        caution: Caution = CALIBRATED,
         listeners: Sequence[Listener] = (),
         affordances: bool = True,
         checking: bool = True,
     ) -> None:
         """`affordances` and `checking` are there to be switched off, to measure what each adds."""
         self._manner = way_to_reason(reasoning), affordances, checking
-        self._planner = planner_for(find_source(llm))
+        self._planner = planner_for(find_source(llm)) if isinstance(llm, str | os.PathLike | None) else llm
         load_knowledge()  # loads now rather than while somebody waits
         self.listeners = list(listeners)
         self._stopping = threading.Event()
         self._body: Body = robot if isinstance(robot, Described) else Manipulator(robot, self._stopping)
-        self._talk = Conversation()
+        self._talk = Conversation(Context(caution=caution))
         self._steps: list[Step] = []  # of the request in hand
         self._looked = False
 
@@ -88,7 +90,7 @@ class Agent:
 
     def _attempt(self, request: str) -> Result:
         try:
-            agenda = understand(self._readings(request), self._interpret)
+            agenda = understand(self._readings(request), self._interpret, self._talk.context.caution.share)
         except Halt as halt:
             # Understood, though not to be done. A reading that lost to a refusal must not be kept for "try again".
             if halt.result.stage != "say" or any(step.verb == "refuse" for step in self._steps):

@@ -14,8 +14,7 @@ from sayso.core.scene import Thing
 EXCEPTED = 0.4  # a thing that fits an exception this well is left alone
 SAID_THERE = 3.0  # the odds on a thing grow by this if it is where the speaker says that it is
 SPEAKER = 0.7  # "user" is nobody's own word, and fits any phrase a little
-WORTH_ASKING = 0.4  # the share of the best fit that makes a portable thing a rival for "the"
-SWEPT_UP = 0.8  # and that makes a thing one of "all"
+SWEPT_UP = 0.8  # the share of the best fit that makes a thing one of "all"
 AS_GOOD = 0.04  # where any will do, a fit this near to the best is as good
 # What a name might say of a filter: "the counter farthest from you" may be called the "far counter".
 _HINTS = {
@@ -46,7 +45,7 @@ class ByName(Grounder):
 
     def _rival(self, selector: Selector, things: list[Thing]) -> float:
         if selector.quantity == "the" and not any(thing.fixture for thing in things):
-            return WORTH_ASKING
+            return self.context.caution.rival
         return SWEPT_UP if selector.quantity == "all" else self.rival
 
     def _ease(self, thing: Thing) -> tuple[float, ...]:
@@ -80,7 +79,7 @@ class ByName(Grounder):
 
     def _anchors(self, clause: Clause) -> list[Thing]:
         anchor = clause.anchors[0]
-        return self.it if anchor.quantity == "it" else self.matches(replace(anchor, quantity="all"))
+        return self.matches(anchor if anchor.quantity == "it" else replace(anchor, quantity="all"))
 
     def _stands(self, relation: str, thing: Thing, anchors: Sequence[Thing]) -> bool:
         scene, others = self.scene, [anchor.id for anchor in anchors if anchor is not thing]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sayso.brain.caution import CALIBRATED, Caution
 from sayso.core.scene import Scene
 
 
@@ -19,3 +20,4 @@ class Context:
     named: frozenset[int] = frozenset()  # what "the other" is not
     deeds: tuple[Deed, ...] = ()  # those not undone, the latest last
     shunned: frozenset[int] = frozenset()  # not to be chosen where any will do
+    caution: Caution = CALIBRATED

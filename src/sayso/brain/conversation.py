@@ -17,8 +17,8 @@ _IT = (Selector("it"),)
 
 
 class Conversation:
-    def __init__(self) -> None:
-        self.context = Context()
+    def __init__(self, context: Context | None = None) -> None:
+        self.context = context or Context()
         self.turns: deque[Turn] = deque(maxlen=REMEMBERED)
         self.latest: tuple[str, Result] | None = None  # the request that "why?" is about
         self.doings: list[str] = []  # the steps of the last request that took any

@@ -11,9 +11,6 @@ from sayso.brain.language import Step
 from sayso.brain.planner import Reading
 from sayso.brain.wording import listed
 
-# docs/results.md, under Asking, says how these were set.
-LEAST_SAY = 0.7  # readings that lead to one act need this much probability between them,
-LEAST_SHARE = 0.7  # or, once all are in, this share of it
 UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
 UNFOUNDED = 0.2  # and of a reading that names what is not there
 WORTH_SAYING = 0.35  # the share that is enough for an answer or a refusal, which moves nothing
@@ -28,7 +25,8 @@ class _Act:
     say: float = 0.0
 
 
-def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Agenda]) -> Agenda:
+def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Agenda], share: float) -> Agenda:
+    """An act needs `share` of the probability; or, once all readings are in, that share of their weight."""
     acts: dict[Hashable, _Act] = {}
     scale = None
     for reading in readings:
@@ -42,12 +40,12 @@ def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Ag
         act = next((act for act in acts.values() if _satisfies(act.outcome, outcome)), None)
         act = act or acts.setdefault(_effect(outcome), _Act(outcome))
         act.say += scale * reading.chance
-        if act.say >= LEAST_SAY:
+        if act.say >= share:
             return _settled(act.outcome)
     total = UNEXPLORED * max(1 - sum(act.say for act in acts.values()), 0) + sum(map(_weight, acts.values()))
     ranked = sorted(acts.values(), key=lambda act: -_weight(act))
     for best in ranked[:1]:
-        if _weight(best) >= total * (WORTH_SAYING if _harmless(best.outcome) else LEAST_SHARE):
+        if _weight(best) >= total * (WORTH_SAYING if _harmless(best.outcome) else share):
             return _settled(best.outcome)
     agendas = [act.outcome for act in ranked if act.say >= WORTH_ASKING * total and isinstance(act.outcome, Agenda)]
     if offers := [agenda for agenda in agendas if agenda.rounds][:MOST_OFFERED]:

@@ -35,17 +35,22 @@ def main(options: Namespace) -> int:
     meshes = tasks.meshes_in(options.meshes) if options.meshes else []
     for mesh in meshes:
         read_mesh(mesh)
-    run, known = _SUITES[options.suite]
+    suite = "described" if options.suite == "asking" else options.suite
+    run, known = _SUITES[suite]
     families = _families(options, known)
-    if options.suite == "described":
+    if suite == "described":
         jobs = [job for job in described.jobs(options.wordings) if job[0] in families]
         jobs = sorted(random.Random(options.seed).sample(jobs, min(len(jobs), options.episodes or len(jobs))))
     else:
         jobs = schedule(families, options.episodes or 100, options.seed)
     options.episodes = len(jobs)
     if options.agent != "idle":
-        prepare(options, *([] if options.suite == "described" else [VISION_MODEL]))
+        prepare(options, *([] if suite == "described" else [VISION_MODEL]))
     settings = Settings(options.noise, options.wordings, options.agent, options.llm, tuple(meshes), options.reasoning)
+    if options.suite == "asking":
+        from sayso.cli.asking import calibrate
+
+        return calibrate(jobs, settings, options)
     episodes: list[Episode] = []
     with output(options.json) as out:
         try:

@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     evaluate = command("eval", "evaluate", "measure success rates")
-    evaluate.add_argument("suite", choices=["tabletop", "language", "described"])
+    evaluate.add_argument("suite", choices=["tabletop", "language", "described", "asking"])
     evaluate.add_argument(
         "--episodes", type=_whole(1, 100_000), help="in all, spread over the families (default 100, or every case)"
     )

@@ -3,10 +3,13 @@
 import json
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sayso.bodies.cases import Case
 from sayso.evaluation.episodes import Candidate, Episode, Settings
+
+if TYPE_CHECKING:
+    from sayso.bodies.described import Described
 
 
 @cache
@@ -23,12 +26,16 @@ def run_case(family: str, seed: int, settings: Settings) -> Episode:
     body = Described(Case.model_validate(case))
     candidate = Candidate(body, settings)
     status = candidate.do(case["request"]).status
-    success = any(
+    moves = [f"{thing} to {place}" for thing, place in body.moves]
+    return candidate.episode(family, seed, accepted(case, status, body), "ground", moves)
+
+
+def accepted(case: dict[str, Any], status: str, body: "Described") -> bool:
+    return any(
         (status, sorted(body.moves)) == (outcome["status"], sorted(outcome.get("moves", [])))
         and set(outcome.get("visits", [])) <= set(body.visits)
         for outcome in case["accept"]
     )
-    return candidate.episode(family, seed, success, "ground", [f"{thing} to {place}" for thing, place in body.moves])
 
 
 def jobs(split: str) -> list[tuple[str, int]]:

@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from scipy.stats import binomtest
 
 from sayso.evaluation.episodes import Episode, Settings
 
 SEEDS_APART = 1_000_000  # episodes of one run's seed never meet those of another
+Trial = TypeVar("Trial")
 
 
 def schedule(families: Sequence[str], episodes: int, seed: int) -> list[tuple[str, int]]:
@@ -22,8 +23,8 @@ def schedule(families: Sequence[str], episodes: int, seed: int) -> list[tuple[st
 
 
 def run_all(
-    run: Callable[[str, int, Settings], Episode], jobs: Sequence[tuple[str, int]], settings: Settings, workers: int
-) -> Iterator[Episode]:
+    run: Callable[[str, int, Settings], Trial], jobs: Sequence[tuple[str, int]], settings: Settings, workers: int
+) -> Iterator[Trial]:
     """As they finish. Each worker has one thread, so the results do not depend on how many there are."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
     context = multiprocessing.get_context("spawn")
