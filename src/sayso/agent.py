@@ -2,28 +2,32 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from sayso.bodies.described import Described
-from sayso.bodies.manipulator import Manipulator
+from sayso.bodies.kinds import body_of
 from sayso.brain.agenda import Agenda, draw_up, grounder_for, outgrown
 from sayso.brain.answers import BLIND, about_itself, about_scene
 from sayso.brain.caution import CALIBRATED, Caution
 from sayso.brain.context import Context
 from sayso.brain.conversation import Conversation
 from sayso.brain.grounding import Grounder
-from sayso.brain.halt import Halt
+from sayso.brain.halt import Halt, Lost
 from sayso.brain.harm import made_safe
-from sayso.brain.language import Step
+from sayso.brain.language import ACTS, Step
 from sayso.brain.planner import Planner, Reading, Situation
 from sayso.brain.planners import planner_for
 from sayso.brain.pursuit import Pursuit
+from sayso.brain.quest import Quest, remainder
 from sayso.brain.understanding import understand, vet
-from sayso.core.body import Body
-from sayso.core.errors import NoAnswer, Stopped
+from sayso.brain.wording import sentence
+from sayso.core.body import Traveller
+from sayso.core.errors import BadInput, NoAnswer, Stopped
 from sayso.core.events import Event, Listener, Result
 from sayso.core.geometry import Array
 from sayso.core.reasoning import way_to_reason
@@ -34,6 +38,8 @@ from sayso.models.knowledge import load_knowledge
 from sayso.models.sources import find_source
 
 MOST_STUDIES = 4  # closer looks, to settle what a request names
+MOST_LOSSES = 3  # times that it searches afresh for what was not where it had been seen
+FURTHEST = 60.0  # m: a point that it may be sent to
 
 
 class Agent:
@@ -44,6 +50,7 @@ class Agent:
         robot: Robot | Described,
         *,
         llm: str | os.PathLike[str] | Planner | None = None,
+        map: str | os.PathLike[str] | None = None,
         reasoning: str = "auto",
         caution: Caution = CALIBRATED,
         listeners: Sequence[Listener] = (),
@@ -56,7 +63,8 @@ class Agent:
         load_knowledge()  # loads now rather than while somebody waits
         self.listeners = list(listeners)
         self._stopping = threading.Event()
-        self._body: Body = robot if isinstance(robot, Described) else Manipulator(robot, self._stopping)
+        self._body = body_of(robot, self._stopping, map)
+        self._traveller = self._body if isinstance(self._body, Traveller) else None
         self._talk = Conversation(Context(caution=caution))
         self._steps: list[Step] = []  # of the request in hand
         self._looked = False
@@ -64,12 +72,27 @@ class Agent:
     def do(self, request: str) -> Result:
         """The status is `done` only if a look afterwards showed that the request was met."""
         request = checked(request)
+        return self._serve(request, partial(self._attempt, request))
+
+    def go_to(self, x: float, y: float) -> Result:
+        """Drive to a point of the map, in metres. Its origin is where it was begun, with x ahead and y to the left."""
+        if self._traveller is None or not np.hypot(x, y) <= FURTHEST:
+            raise BadInput(f"go_to needs a robot with wheels, and a point within {FURTHEST:.0f} m")
+        return self._serve(f"go to {x:.2f}, {y:.2f}", partial(self._drive, self._traveller, np.array([x, y], float)))
+
+    def stop(self) -> None:
+        """End a running `do`. Any thread may call it."""
+        self._stopping.set()
+
+    def _serve(self, request: str, work: Callable[[], Result]) -> Result:
         self._stopping.clear()
         self._body.halt()  # something else may have moved it since
         self._tell("request", {"text": request})
         self._steps, self._looked, halted = [], False, None
         try:
-            result = self._attempt(request)
+            if self._traveller and not self._traveller.begin():
+                raise Halt("failed", "I can't tell where I am in the map that I was given.", "ground")
+            result = work()
         except Halt as halt:
             result, halted = halt.result, halt
         except NoAnswer as error:
@@ -80,13 +103,17 @@ class Agent:
         except BaseException:
             self._body.halt()
             raise
+        finally:
+            if self._traveller:
+                self._traveller.end()
         self._talk.close(request, self._steps, result, halted)
         self._tell("result", asdict(result))
         return result
 
-    def stop(self) -> None:
-        """End a running `do`. Any thread may call it."""
-        self._stopping.set()
+    def _drive(self, traveller: Traveller, point: Array) -> Result:
+        outcome = traveller.go_to(point)
+        self._look()
+        return Result("done", "I am there.") if outcome.ok else Result("failed", sentence(outcome.reason), "do")
 
     def _attempt(self, request: str) -> Result:
         try:
@@ -98,10 +125,10 @@ class Agent:
             raise
         self._steps = agenda.steps
         self._talk.intend(self._steps)
+        agenda = self._sought(agenda.steps) if self._traveller else agenda
         if not agenda.rounds and not agenda.questions:  # it was only to go somewhere, and this body cannot
             raise Halt("refused", f"I can't do that. {self._body.abilities}", "can")
-        agenda = made_safe(agenda, self._ground, partial(self._planner.objects, poll=self._poll))
-        replies = self._carry_out(agenda) if agenda.rounds else []
+        replies = self._carry_out(self._safe(agenda)) if agenda.rounds else []
         replies += [self._answer(step, request) for step in agenda.questions]
         return Result("done", " ".join(replies + agenda.remarks))
 
@@ -116,6 +143,8 @@ class Agent:
         self._steps = self._steps or steps
         vet(steps, self._body.abilities)
         context = self._talk.context_for(steps)
+        if self._traveller and any(step.verb in ACTS and step.verb != "mean" for step in steps):
+            return Agenda(steps, self._ground(context), deferred=True)
         if not self._looked and any(step.verb not in BLIND for step in steps):
             self._look()
             self._looked = True
@@ -125,19 +154,40 @@ class Agent:
                 self._look()
         return draw_up(steps, self._ground(context))
 
-    def _carry_out(self, agenda: Agenda) -> list[str]:
+    def _sought(self, steps: list[Step]) -> Agenda:
+        """In a home: the plan, grounded after a search for what it names."""
+        context = self._talk.context_for(steps)
+
+        def explore(noun: str, within: tuple[int, ...]) -> bool:
+            self._tell("search", {"for": noun})
+            return self._traveller is not None and self._traveller.explore(noun, within)
+
+        if any(step.verb not in BLIND for step in steps):
+            self._look()
+            Quest(explore, partial(self._ground, context), self._study).prepare(steps)
+            self._body.rest()
+            self._look()
+        return draw_up(steps, self._ground(context))
+
+    def _safe(self, agenda: Agenda) -> Agenda:
+        return made_safe(agenda, self._ground, partial(self._planner.objects, poll=self._poll))
+
+    def _carry_out(self, agenda: Agenda, losses: int = 0) -> list[str]:
         first = agenda.grounder
         self._talk.refer([thing.id for thing in first.it], first.named)
         pursuit, replies = Pursuit(self._body, self._planner, self._look, self._tell, self._poll, *self._manner), []
         try:
             replies = [pursuit.achieve(goals, first) for goals in agenda.rounds][-1:]
             if widened := outgrown(agenda.steps, first, later := self._ground(first.context)):
-                rest = made_safe(draw_up(widened, later), self._ground, partial(self._planner.objects, poll=self._poll))
+                rest = self._safe(draw_up(widened, later))
                 replies = [pursuit.achieve(goals, rest.grounder) for goals in rest.rounds][-1:]
+        except Lost:
+            if not self._traveller or losses == MOST_LOSSES or not (left := remainder(agenda, pursuit.achieved)):
+                raise
         finally:
             moved, doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]
             self._talk.did(agenda, moved, doings, pursuit.troubles, finished=bool(replies))
-        return replies
+        return replies or self._carry_out(self._safe(self._sought(left)), losses + 1)
 
     def _answer(self, step: Step, request: str) -> str:
         if step.verb in BLIND:

@@ -28,7 +28,7 @@ class Arm:
         self.spec = robot.spec
         self.paths = Paths(body_model(robot.spec))
         self._robot, self._stop = robot, stop
-        self._opening = robot.observe().opening
+        self.opening = robot.observe().opening  # as last commanded
         self.angles = self._measured()  # where the last command left it, which is where the next must start
 
     @property
@@ -37,7 +37,7 @@ class Arm:
 
     @property
     def holding(self) -> bool:
-        return self._opening == 0 and self._robot.observe().opening > EMPTY_HAND
+        return self.opening == 0 and self._robot.observe().opening > EMPTY_HAND
 
     def halt(self) -> None:
         """Brake, and take up from wherever that leaves the arm."""
@@ -53,12 +53,12 @@ class Arm:
         if np.abs(motion[0] - self.angles).max() > SEAM:  # a bump has shifted it since this was planned
             return Outcome(False, BUMPED)
         carrying = opening is None and self.holding
-        self._opening = self._opening if opening is None else opening
+        self.opening = self.opening if opening is None else opening
         ticks = round(CHUNK * self.spec.control_rate)
         for start in range(0, len(motion), ticks):
             self.check_stop()
             chunk = motion[start : start + ticks]
-            self._robot.send(Command(chunk, np.full(len(chunk), self._opening)))
+            self._robot.send(Command(chunk, np.full(len(chunk), self.opening)))
             self.angles, felt = chunk[-1], self._robot.observe()
             bumped = np.abs(felt.joints - chunk[-1]).max() > BUMP
             if bumped or (carrying and felt.opening < EMPTY_HAND):
@@ -68,9 +68,12 @@ class Arm:
 
     def set_fingers(self, opening: float) -> None:
         """Hold still for as long as they need."""
-        travel = max(abs(now - opening) for now in (self._opening, self._robot.observe().opening))
+        travel = max(abs(now - opening) for now in (self.opening, self._robot.observe().opening))
         ticks = round((travel / self.spec.gripper.max_speed + SQUEEZE_TIME) * self.spec.control_rate)
         self.play(np.tile(self.angles, (ticks, 1)), opening)
+
+    def pause(self, seconds: float) -> None:
+        self.play(np.tile(self.angles, (round(seconds * self.spec.control_rate), 1)))
 
     def release(self, width: float, slack: float) -> None:
         """`width` is the thing's before it was squeezed."""
@@ -80,8 +83,8 @@ class Arm:
         """Go to where the cameras see everything."""
         if np.abs(self.angles - self.spec.rest).max() < 0.01:
             return Outcome(True)
-        outcome = self._go(self.spec.rest, scene)
-        return outcome if outcome.ok else self._go(self.spec.rest, scene)  # a brush on the way out need not strand it
+        outcome = self.go(self.spec.rest, scene)
+        return outcome if outcome.ok else self.go(self.spec.rest, scene)  # a brush on the way out need not strand it
 
     def peer_at(self, thing: Thing, slant: float, scene: Scene) -> Outcome:
         """Bring the wrist's camera near a thing, looking down on it from `slant` radians off the vertical."""
@@ -96,14 +99,14 @@ class Arm:
             for yaw, tilt in ((0.0, slant), (np.pi / 2, slant), (-np.pi / 2, slant), (0.0, slant / 2)):
                 facing = Waypoint(np.zeros(3), bearing + yaw, tilt)
                 aim = transform(facing.T_base_tool @ T_tool_camera, np.array([0.0, 0.0, distance]))
-                if (outcome := self._go(Waypoint(thing.centre - aim, facing.yaw, tilt), scene)).reason != NO_WAY:
+                if (outcome := self.go(Waypoint(thing.centre - aim, facing.yaw, tilt), scene)).reason != NO_WAY:
                     return outcome
         return Outcome(False, NO_WAY)
 
     def _measured(self) -> Array:
         return self._robot.observe().joints.clip(self.spec.lower, self.spec.upper)
 
-    def _go(self, goal: Waypoint | Array, scene: Scene) -> Outcome:
+    def go(self, goal: Waypoint | Array, scene: Scene) -> Outcome:
         load = None if scene.grip is None else load_of(scene.grip)
         opening = self._robot.observe().opening
         motion = self.paths.over(

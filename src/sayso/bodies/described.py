@@ -1,21 +1,20 @@
 """A mobile robot whose eyes and hands are replaced by a description of the scene."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sayso.bodies.cases import GRIPPER, Case, plain
+from sayso.bodies.foresight import Change, carried, gone
 from sayso.core.geometry import Array
 from sayso.core.robot import Area
 from sayso.core.scene import USER, Grip, Scene, Thing
-from sayso.core.skills import Affordance, Outcome, Skill, SkillCall, hindrance
-from sayso.models.knowledge import BIN, knowledge
+from sayso.core.skills import Affordance, Outcome, Skill, SkillCall
+from sayso.models.knowledge import knowledge
 
 _NO_AREA = Area((0.0, 1.0), (0.0, 1.0))
-Change = tuple[Scene, list[int]]  # the scene afterwards, and the places on the way
 
 
 class Described:
@@ -25,7 +24,7 @@ class Described:
     def __init__(self, case: Case) -> None:
         self.scene = self._start = _scene_of(case)
         self._gripper = next((place for place in case.places if plain(place) == GRIPPER), GRIPPER)
-        self.skills: dict[str, Skill] = {"carry": _Errand(_carried, self._enact), "go": _Errand(_gone, self._enact)}
+        self.skills: dict[str, Skill] = {"carry": _Errand(carried, self._enact), "go": _Errand(gone, self._enact)}
         self.recogniser = _ByName()
         self.visits: list[str] = []
 
@@ -85,40 +84,6 @@ class _Errand:
         if isinstance(change, Affordance):
             return change
         return Affordance(1.0, run=partial(self._enact, *change), foresee=lambda: change[0])
-
-
-def _gone(call: SkillCall, scene: Scene) -> Change:
-    place = scene.place_of(call.thing)
-    return replace(scene, at=place), [place]
-
-
-def _carried(call: SkillCall, scene: Scene) -> Change | Affordance:
-    if hindered := hindrance(call.thing, scene):
-        return hindered
-    source, destination = scene.place_of(call.thing), call.destination
-    way = [source] if source != scene.at else []
-    held = replace(scene.holding(Grip(scene[call.thing], np.eye(4))), at=source)
-    if destination is None:
-        return held, way
-    support = _surface(held) if destination.support is None else destination.support
-    if support is None:
-        return Affordance(0, "there is nowhere to put it down")
-    if call.thing in scene.holders(support):
-        return Affordance(0, f"the {scene[support].name} is in it")
-    target, thing = held.place_of(support), held[call.thing]
-    by = destination.beside and not scene[support].fixture
-    thing = replace(thing, inside=target, beside=support) if by else replace(thing, inside=support)
-    return replace(held, things={**held.things, thing.id: thing}, grip=None, at=target), way + [target] * (
-        target != source
-    )
-
-
-def _surface(scene: Scene) -> int | None:
-    """Where to free the hand: here, unless that would give the thing away or bin it."""
-    places = [thing for thing in scene if thing.fixture and thing.id != scene.user]
-    bins = knowledge().fits(BIN, [plain(place.name) for place in places]) > 0.5
-    surfaces = [place.id for place, is_bin in zip(places, bins, strict=True) if not is_bin]
-    return scene.at if scene.at in surfaces else next(iter(surfaces), None)
 
 
 def _scene_of(case: Case) -> Scene:

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from sayso.brain.arrangements import Arrangements
 from sayso.brain.by_measure import ByMeasure
 from sayso.brain.by_name import ByName
+from sayso.brain.chores import Chores
 from sayso.brain.context import Context
 from sayso.brain.errands import Errands
-from sayso.brain.goals import Goal, Visit
+from sayso.brain.goals import Goal, Opened, Visit
 from sayso.brain.grounding import Grounder
 from sayso.brain.halt import WhichThing
+from sayso.brain.in_home import InHome
 from sayso.brain.language import ACTS, Step
 from sayso.core.scene import Recogniser, Scene
+
+IN_TURN = ("go", "open", "close")  # each goal of these has a round of its own
 
 
 @dataclass(eq=False)
@@ -22,6 +26,7 @@ class Agenda:
     rounds: list[list[Goal]] = field(default_factory=list)  # the goals of one round must all hold at once
     questions: list[Step] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    deferred: bool = False  # it has no goals yet, since what it names may have to be found first
 
     @property
     def goals(self) -> list[Goal]:
@@ -29,7 +34,7 @@ class Agenda:
 
 
 def grounder_for(scene: Scene, recogniser: Recogniser, context: Context | None = None) -> Grounder:
-    return (ByName if scene.described else ByMeasure)(scene, recogniser, context)
+    return (InHome if scene.home else ByName if scene.described else ByMeasure)(scene, recogniser, context)
 
 
 def draw_up(steps: Sequence[Step], grounder: Grounder) -> Agenda:
@@ -38,17 +43,19 @@ def draw_up(steps: Sequence[Step], grounder: Grounder) -> Agenda:
         if step.verb not in ACTS:
             agenda.questions.append(step)
             continue
-        intents = (Errands if grounder.scene.described else Arrangements)(step, grounder)
+        intents = (Chores if grounder.scene.home else Errands if grounder.scene.described else Arrangements)(
+            step, grounder
+        )
         try:
             goals = intents.goals()
         except WhichThing as question:
             question.steps = list(steps)
             raise
         agenda.remarks += intents.remarks
-        for batch in [[goal] for goal in goals] if step.verb == "go" else filter(None, [goals]):
+        for batch in [[goal] for goal in goals] if step.verb in IN_TURN else filter(None, [goals]):
             current = agenda.rounds[-1] if agenda.rounds else []
             kept = [old for old in current if not _undone_by(old, batch, current)]
-            if current and len(kept) == len(current) and step.verb != "go":
+            if current and len(kept) == len(current) and step.verb not in IN_TURN:
                 current += batch
             else:
                 agenda.rounds.append(kept + batch)
@@ -57,7 +64,7 @@ def draw_up(steps: Sequence[Step], grounder: Grounder) -> Agenda:
 
 def _undone_by(old: Goal, later: list[Goal], current: list[Goal]) -> bool:
     """Whether a later step ends what an earlier one asked for, so that the earlier must come first."""
-    if isinstance(old, Visit):
+    if isinstance(old, Visit | Opened):
         return True
     for new in (goal for goal in later if not isinstance(goal, Visit)):
         if new.thing == old.thing or new.thing in old.landmarks or type(old) is Goal:

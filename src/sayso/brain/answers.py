@@ -74,6 +74,8 @@ def _told(verb: str, selector: Selector, grounder: Grounder) -> str:
         return f"I count {len(found)} {selector.phrase if len(found) == 1 else plural(selector.phrase)}."
     if verb == "check" and len(found) < selector.fewest:
         unfiltered = replace(selector, filters=())
+        if scene.home and selector.filters and not grounder.matches(unfiltered):
+            return f"No, I found no {selector.phrase} there."
         return f"No. {_told('find', unfiltered, grounder)}"
     if (
         verb == "check"
@@ -81,6 +83,11 @@ def _told(verb: str, selector: Selector, grounder: Grounder) -> str:
         and len(found) < len(grounder.matches(replace(selector, filters=())))
     ):
         return f"No, only {tallied(thing.name for thing in found)}."
+    if verb == "recall":
+        seen = [f"the {thing.name} {whereabouts(thing, scene)}" for thing in found[:MOST_SEEN]]
+        return f"I last saw {listed(seen)}." if found else f"I have not seen any {selector.phrase}."
+    if not found and scene.home and verb == "find":
+        return grounder.absence(selector)
     if not found:
         return (
             "Nothing that I can see."

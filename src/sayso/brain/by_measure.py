@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sayso.brain import zones
-from sayso.brain.colour_words import colour_fit, same_colour
+from sayso.brain.colour_words import same_colour, thing_fit
 from sayso.brain.grounding import ORDERINGS, Grounder
 from sayso.brain.language import ANYTHING, Clause, Selector, Step, selectors_in
 from sayso.core.geometry import Array, length
@@ -21,7 +21,7 @@ class ByMeasure(Grounder):
     plausible, rival = 0.2, 0.5
 
     def scores(self, selector: Selector) -> Array:
-        fits = [self._colour_fit(selector.colour, thing) for thing in self._things]
+        fits = [thing_fit(selector.colour, thing) for thing in self._things]
         if None in fits:  # no colour that can be measured, so the vision model has the whole phrase
             return self._recogniser.match(selector.phrase, self._things, np.ones(len(fits)))
         prior = np.array(fits, float)
@@ -58,13 +58,6 @@ class ByMeasure(Grounder):
         if clause.words[-1] in ("robot", "itself"):
             return moved.xy if moved and clause.words[-1] == "itself" else np.zeros(2)
         return zones.point(clause.words[-1], self.scene.work_area)
-
-    def _colour_fit(self, words: str | None, thing: Thing) -> float | None:
-        if words is None:
-            return 1.0
-        fits = [colour_fit(words, rgb) for rgb, share in thing.palette if share >= min(0.25, thing.palette[0][1])]
-        known = [fit for fit in fits if fit is not None]
-        return max(known) ** (1.0 if thing.simple else 0.4) if known else None  # a pattern's colour is named loosely
 
     def _ease(self, thing: Thing) -> tuple[float, ...]:
         burden = 2 * len(self.scene.resting_on(thing.id)) + len(self.scene.contents(thing.id))

@@ -16,7 +16,7 @@ FEASIBLE = 0.05
 GOOD_ENOUGH = 0.7  # with an option this likely, and a few to compare it with, the rest go unplanned
 COMPARED = 2
 OTHER_MEANS = {"carry": {"push": 0.8}, "push": {"carry": 0.3}}  # the share of `say` left to a skill not asked for
-MOST_TRIES = {"carry": 9, "push": 14, "go": 3}  # for one thing, in one round
+MOST_TRIES = {"carry": 9, "push": 14, "go": 3, "open": 3, "close": 3}  # for one thing, in one round
 DEEPEST_CLEARING = 24  # options weighed in search of a step that enables another
 BERTH = 0.075  # m: from a thing that is set aside to where the hand has work
 

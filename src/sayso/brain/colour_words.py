@@ -33,5 +33,13 @@ def colour_fit(words: str, rgb: Array) -> float | None:
     return max(fit, kin) * (0.4 + 0.6 * float(np.exp(-((colours.difference(shade, rgb) / 0.25) ** 2))))
 
 
+def thing_fit(words: str | None, thing: Thing) -> float | None:
+    if words is None:
+        return 1.0
+    fits = [colour_fit(words, rgb) for rgb, share in thing.palette if share >= min(0.25, thing.palette[0][1])]
+    known = [fit for fit in fits if fit is not None]
+    return max(known) ** (1.0 if thing.simple else 0.4) if known else None  # a pattern's colour is named loosely
+
+
 def same_colour(a: Thing, b: Thing) -> float:
     return float(np.sqrt(colours.naming(a.colour) * colours.naming(b.colour)).sum())

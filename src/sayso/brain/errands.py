@@ -70,7 +70,7 @@ class Errands(Intents):
         grounder = self._grounder
         fits = dict(zip(self._scene, grounder.scores(selector).tolist(), strict=True))
         wholes = [clause.anchors[0] for clause in selector.filters if clause.kind in ("within", "in", "on")]
-        best_place = max(fit for thing, fit in fits.items() if thing.fixture)
+        best_place = max((fit for thing, fit in fits.items() if thing.fixture), default=0)
         best_thing = max((fit for thing, fit in fits.items() if not thing.fixture and thing not in things), default=0)
         if wholes and max(best_place, best_thing) < NAMED_PART and grounder.matches(wholes[0]):
             return self._anchors(wholes[0], things, relation)

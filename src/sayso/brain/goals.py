@@ -64,6 +64,21 @@ class Visit(Goal):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Opened(Goal):
+    """That a drawer is open, or shut."""
+
+    @property
+    def skill(self) -> str:
+        return self.step.verb
+
+    def order(self, name: str) -> str:
+        return f"{self.step.verb} the {name}"
+
+    def met(self, scene: Scene) -> bool:
+        return self.thing in scene.things and scene[self.thing].ajar == (self.step.verb == "open")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Placed(Goal):
     def order(self, name: str) -> str:
         return f"put the {name} {self.words}"
@@ -95,7 +110,8 @@ class Located(_Placed):
 
     def _holds(self, thing: Thing, scene: Scene) -> bool:
         by = self.relation == "beside" and not scene[self.anchors[0]].fixture
-        return self.anchors[0] == (thing.beside if by else thing.inside)
+        room = scene.home and scene[self.anchors[0]].inside is None
+        return self.anchors[0] in ([thing.beside] if by else scene.holders(thing.id) if room else [thing.inside])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -164,7 +180,7 @@ class Undisturbed(_Placed):
         return [
             Undisturbed(thing=thing.id, step=stay, words="back where it was", was=thing)
             for thing in scene.things.values()
-            if thing.id not in moving and thing.inside is None and not thing.on
+            if thing.id not in moving and thing.inside is None and not (thing.on or scene.described)
         ]
 
     def destination(self, scene: Scene, company: int) -> Destination:

@@ -37,6 +37,10 @@ class WhereTo(Halt):
         self.things = tuple(things)
 
 
+class Lost(Halt):
+    """Something that the plan needs is not where it was."""
+
+
 class Unfounded(Halt):
     """A question about a plan that this kind of scene cannot bear out, and so was probably misread."""
 

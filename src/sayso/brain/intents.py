@@ -48,8 +48,13 @@ class Intents(ABC):
     @abstractmethod
     def restored(self, was: Thing, held: bool) -> Goal: ...
 
+    def opened(self) -> list[Goal]:
+        self.remarks.append(f"I can't {self._step.verb} things, so I left that part.")
+        return []
+
     def goals(self) -> list[Goal]:
         special = {"go": self.visits, "undo": self._undone, "exchange": self._exchanged, "reverse": self._reversed}
+        special |= {"open": self.opened, "close": self.opened}
         goals = special.get(self._step.verb, self._moved)()
         moved = [self._scene[goal.thing] for goal in goals if not self._scene[goal.thing].fixture]
         self._grounder.named |= {id for goal in goals for id in (goal.thing, *goal.anchors)}

@@ -12,21 +12,8 @@ GRAMMAR = (files("sayso.brain") / "plan.lark").read_text(encoding="utf-8")
 ANYTHING = "thing"  # the noun that matches whatever is seen
 ANYWHERE = "place"  # the noun that matches every place
 ACTS = (
-    "put",
-    "push",
-    "stack",
-    "line",
-    "swap",
-    "exchange",
-    "reverse",
-    "take",
-    "give",
-    "go",
-    "open",
-    "close",
-    "undo",
-    "mean",
-)
+    "put", "push", "stack", "line", "swap", "exchange", "reverse", "take", "give", "go", "open", "close", "undo", "mean"
+)  # fmt: skip
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "inch": 0.0254}
 
 

@@ -30,6 +30,7 @@ class Pursuit:
     checking: bool
     tried: list[Option] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)
+    achieved: set[Goal] = field(default_factory=set)  # those that some look has shown to be met
 
     def achieve(self, goals: list[Goal], grounder: Grounder) -> str:
         """Say what the last look showed."""
@@ -67,6 +68,7 @@ class Pursuit:
 
     def _check(self, progress: Round) -> Scene:
         scene = self.look()
+        self.achieved |= {goal for goal in progress.claims if goal.met(scene)}
         self.tell(
             "check", {"goals": [{"text": text, "met": goal.met(scene)} for goal, text in progress.claims.items()]}
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sayso.brain.choice import Chooser, Option
 from sayso.brain.goals import Goal, Undisturbed, Visit
-from sayso.brain.halt import Halt
+from sayso.brain.halt import Halt, Lost
 from sayso.brain.wording import listed, sentence, tallied
 from sayso.core.geometry import length
 from sayso.core.scene import Scene
@@ -80,4 +80,4 @@ class Round:
 
     def _must_see(self, id: int, scene: Scene) -> None:
         if scene.get(id) is None:
-            raise Halt("failed", f"I have lost sight of the {self._names[id]}.{self._trouble}", "check")
+            raise Lost("failed", f"I have lost sight of the {self._names[id]}.{self._trouble}", "check")

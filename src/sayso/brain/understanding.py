@@ -83,12 +83,15 @@ def _harmless(outcome: Agenda | Halt) -> bool:
     """Whether a guess at it costs nothing. To say that an unsure reading failed, or to say nothing, would mislead."""
     if isinstance(outcome, Halt):
         return outcome.result.status != "failed"
-    return not outcome.rounds and all(step.verb != "wait" for step in outcome.questions)
+    return not (outcome.rounds or outcome.deferred) and all(step.verb != "wait" for step in outcome.questions)
 
 
 def _effect(outcome: Agenda | Halt) -> Hashable:
     if isinstance(outcome, Halt):
         return type(outcome).__name__, outcome.result.status
+    if outcome.deferred:
+        named = [(step, (*step.things, *(step.place.anchors if step.place else ()))) for step in outcome.steps]
+        return tuple((step.verb, *(each.noun.split()[-1] for each in selectors)) for step, selectors in named)
     ends = frozenset(
         (goal.thing, goal.anchors, "" if isinstance(goal, Located) else goal.words) for goal in _main(outcome)
     )

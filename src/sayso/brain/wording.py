@@ -45,7 +45,11 @@ def whereabouts(thing: Thing, scene: Scene) -> str:
         return f"on the {scene[thing.on[0]].name}"
     if thing.inside:
         holder = scene[thing.inside]
-        return "with you" if holder.id == scene.user else f"{'at' if holder.fixture else 'in'} the {holder.name}"
+        if holder.id == scene.user:
+            return "with you"
+        if scene.home and holder.fixture and holder.inside:
+            return f"at the {holder.name} in the {scene[holder.inside].name}"
+        return f"{'at' if holder.fixture and not scene.home else 'in'} the {holder.name}"
     if scene.described:
         return "here" if thing.id == scene.at else "a place that I can go to"
     zone = zone_of(thing.xy, scene.work_area)

@@ -13,20 +13,28 @@ from sayso.cli.main import INTERRUPTED
 from sayso.cli.output import output, progress
 from sayso.cli.preparation import prepare
 from sayso.core.errors import BadInput, unknown
-from sayso.envs import dialogues, tasks
+from sayso.envs import dialogues, errands, tasks
 from sayso.envs.meshes import read_mesh
 from sayso.envs.noise import noise_level
-from sayso.evaluation import described
+from sayso.evaluation import described, homes
 from sayso.evaluation.episodes import Episode, Settings
 from sayso.evaluation.simulated import run_dialogue, run_task
 from sayso.evaluation.suite import run_all, schedule, summarise
 from sayso.models.hub import VISION_MODEL
 
 _REPEATED = ("episodes", "seed", "noise", "wordings", "agent", "llm", "reasoning", "meshes")
+_MEASURES = {
+    "collisions": "Episodes with a collision: {:.1%}",
+    "spl": "Success weighted by path length (SPL): {:.2f}",
+    "pose_error": "Error of its own position after 30 m: {:.3f} m",
+}
 _SUITES = {
     "tabletop": (run_task, list(tasks.FAMILIES)),
     "language": (run_dialogue, list(dialogues.FAMILIES)),
     "described": (described.run_case, ["done", "asked", "refused", "failed"]),
+    "navigation": (homes.run_navigation, list(homes.NAVIGATION)),
+    "waypoints": (homes.run_waypoints, list(homes.WAYPOINTS)),
+    "errands": (homes.run_errand, list(errands.FAMILIES)),
 }
 
 
@@ -108,6 +116,8 @@ def _show(summary: dict[str, Any], console: Console) -> None:
     )
     console.print(table)
     console.print(f"\nSaid done when it was not: {summary['false_claims']:.1%}")
+    for name in (name for name in _MEASURES if name in summary):
+        console.print(_MEASURES[name].format(summary[name]))
     console.print(f"An episode took {summary['steps']:.1f} steps and {summary['looks']:.1f} looks")
     console.print(f"{summary['simulated_seconds']:.0f} simulated seconds took {summary['seconds']:.0f} s of a core")
     console.print(f"To repeat, with sayso {summary['version']}: {summary['command']}")

@@ -46,7 +46,12 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("request", help='in quotes, such as "put the red block in the green bowl"')
     chat = command("chat", "chat", "hold a conversation, one request a line")
     for sub in (run, chat):
-        sub.add_argument("--world", default="tabletop", help="tabletop (default), blocks, household, or a world file")
+        sub.add_argument(
+            "--world", default="tabletop", help="tabletop (default), blocks, household, home, or a world file"
+        )
+        sub.add_argument(
+            "--map", type=Path, metavar="DIR", help="in a home: load the map from here, and keep it up to date"
+        )
         sub.add_argument("--gui", action="store_true", help="watch in PyBullet's window")
         sub.add_argument("--out", type=Path, metavar="DIR", help="save the event log and an HTML report here")
 
@@ -56,7 +61,9 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     evaluate = command("eval", "evaluate", "measure success rates")
-    evaluate.add_argument("suite", choices=["tabletop", "language", "described", "asking"])
+    evaluate.add_argument(
+        "suite", choices=["tabletop", "language", "described", "asking", "navigation", "waypoints", "errands"]
+    )
     evaluate.add_argument(
         "--episodes", type=_whole(1, 100_000), help="in all, spread over the families (default 100, or every case)"
     )

@@ -13,6 +13,7 @@ class Narrator:
         """Without `echo` it leaves out each request, which the person has just typed."""
         self._console, self._echo = console, echo
         self._seen: list[str] | None = None
+        self._sought = ""
 
     def __call__(self, event: Event) -> None:
         data = event.data
@@ -27,6 +28,9 @@ class Narrator:
             ]:
                 self._seen = names
                 self._line("see", ", ".join(names) or "an empty table")
+            case "search" if data["for"] != self._sought:
+                self._sought = data["for"]
+                self._line("search", f"for the {data['for']}")
             case "thought":
                 self._line("think", data["text"])
             case "study":

@@ -28,7 +28,7 @@ def session(options: Namespace, out: Output, echo: bool = True) -> Iterator[Call
             from sayso.agent import Agent
 
             with out.console.status("loading the models"):
-                agent = Agent(sim.robot, llm=options.llm, reasoning=options.reasoning)
+                agent = Agent(sim.robot, llm=options.llm, map=options.map, reasoning=options.reasoning)
             agent.listeners.append(Narrator(out.console, echo))
             if options.out:
                 agent.listeners.append(_record(sim, options, out, stack))
@@ -44,6 +44,9 @@ def session(options: Namespace, out: Output, echo: bool = True) -> Iterator[Call
                     "reply": result.reply,
                     "object_positions": sim.object_positions(),
                 }
+                if sim.world.layout == "home":
+                    truth = sim.robot_pose(), sim.distance_driven, sim.collisions
+                    out.summary |= dict(zip(("robot_pose", "distance_driven", "collisions"), truth, strict=True))
                 return result
 
             yield do
@@ -61,7 +64,7 @@ def _record(sim: Simulation, options: Namespace, out: Output, stack: ExitStack) 
     settings = {"version": version("sayso"), "world": options.world, "seed": options.seed, "noise": options.noise}
     recorder = Recorder(options.out, settings | {"planner": options.llm or "default", "reasoning": options.reasoning})
     stack.callback(lambda: out.console.print(f"Report: {write_page(options.out)}"))
-    film = Film(options.out / VIDEO, lambda: sim.time, sim.picture)
+    film = Film(options.out / VIDEO, lambda: sim.time, sim.picture, 6 if sim.world.layout == "home" else 1)
     stack.callback(film.close)
     sim.watch(film.tick)
     return recorder

@@ -1,11 +1,11 @@
 """What the agent's loop needs of eyes and hands."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from sayso.core.geometry import Array
 from sayso.core.scene import Recogniser, Scene, Thing
-from sayso.core.skills import Skill
+from sayso.core.skills import Outcome, Skill
 
 
 class Body(Protocol):
@@ -39,3 +39,19 @@ class Body(Protocol):
     def rest(self) -> None: ...
 
     def halt(self) -> None: ...
+
+
+@runtime_checkable
+class Traveller(Protocol):
+    """What a body adds if it gets about a home, and has to find things."""
+
+    def begin(self) -> bool:
+        """Make ready for a request. False if it cannot tell where it is in the map that it was given."""
+
+    def end(self) -> None:
+        """Keep what it has learned."""
+
+    def explore(self, noun: str, within: tuple[int, ...]) -> bool:
+        """Search, only these rooms or surfaces if any are given, until there is news. False if nowhere is left."""
+
+    def go_to(self, point: Array) -> Outcome: ...

@@ -27,6 +27,29 @@ def turn(yaw: float) -> Array:
     return np.array([[c, -s, 0.0], [s, c, 0.0], [0.0, 0.0, 1.0]])
 
 
+def flat_pose(place: Array) -> Array:
+    """From a place on the floor: x, y and yaw."""
+    return pose((place[0], place[1], 0), turn(place[2]))
+
+
+def from_place(place: Array, xy: Array) -> Array:
+    """Points that are given from a place on the floor, in the frame that the place is given in."""
+    return np.asarray(xy @ turn(place[2])[:2, :2].T + place[:2])
+
+
+def to_place(place: Array, xy: Array) -> Array:
+    return np.asarray((xy - place[:2]) @ turn(place[2])[:2, :2])
+
+
+def bearing(vector: Array) -> float:
+    return float(np.arctan2(vector[1], vector[0]))
+
+
+def wrapped(angle: float) -> float:
+    """The same direction, within half a turn of zero."""
+    return float((angle + np.pi) % (2 * np.pi) - np.pi)
+
+
 def pointing_down(yaw: float, pitch: float = 0.0) -> Array:
     """A tool's rotation with its z down and its x along `yaw`, then tipped towards its x by `pitch`."""
     c, s = np.cos(pitch), np.sin(pitch)

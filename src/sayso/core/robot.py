@@ -7,7 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from sayso.core.geometry import Array
+from sayso.core.geometry import Array, pose, turn
+
+LIDAR = "lidar"  # its name among the sensors
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,30 @@ class Area:
 
 
 @dataclass(frozen=True, eq=False)
+class BaseSpec:
+    """A round base on two wheels. Its frame is on the floor between them, with x forward.
+
+    A posture is the height of the arm's base on its lift, and the head's pan to the left and tilt downward.
+    """
+
+    radius: float  # of all that it drives about, the stowed arm too
+    max_velocity: Array  # forward, and turning
+    max_acceleration: Array
+    stowed: Array  # the arm's joint angles for driving
+    lower: Array  # postures
+    upper: Array
+    posture_speed: Array
+    head: Array  # where the head's axes cross
+    wide: CameraSpec  # in the head, for finding the way
+    narrow: CameraSpec  # and for small things
+    lidar_range: float
+
+    def T_floor_head(self, posture: Array) -> Array:
+        c, s = np.cos(posture[2]), np.sin(posture[2])
+        return pose(self.head, turn(posture[1]) @ np.array([[c, 0, s], [0, 1, 0], [-s, 0, c]]))
+
+
+@dataclass(frozen=True, eq=False)
 class RobotSpec:
     name: str
     description: Path  # a URDF file
@@ -82,6 +108,7 @@ class RobotSpec:
     gripper: GripperSpec
     cameras: tuple[CameraSpec, ...]
     work_area: Area
+    base: BaseSpec | None = None  # None for an arm that is bolted down
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +119,22 @@ class Frame:
 
 
 @dataclass(frozen=True, eq=False)
+class BaseState:
+    odometry: Array  # x, y and yaw since the start, by the wheels alone
+    heading: float  # since the start, by the IMU's gyroscope alone
+    velocity: Array  # forward, and turning
+    posture: Array
+    scan: Array | None = None  # the lidar's ranges, evenly spaced anticlockwise from ahead; inf for no echo
+
+
+@dataclass(frozen=True, eq=False)
 class Observation:
     time: float
     joints: Array  # in the order of the spec's `joint_names`
     velocities: Array
     opening: float
     frames: Mapping[str, Frame] = field(default_factory=dict)
+    base: BaseState | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +143,8 @@ class Command:
 
     joints: Array  # ticks × joints
     opening: Array  # ticks; a target narrower than what is held squeezes it
+    drive: Array | None = None  # forward and turning speeds for the whole chunk; without them the base brakes
+    posture: Array | None = None  # a target, which the lift and the head approach at their own speeds
 
 
 class Robot(Protocol):
@@ -113,7 +152,7 @@ class Robot(Protocol):
     def spec(self) -> RobotSpec: ...
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
-        """The body's state now, with a frame from each camera named."""
+        """The body's state now, with a frame from each camera named, and a scan if the lidar is."""
 
     def send(self, command: Command) -> None:
         """Play a chunk, and return when the next is due. Raises `ValueError` for one that breaks a limit."""

@@ -52,6 +52,7 @@ class Thing:
     seen: bool = True  # whether it has been seen where it is now believed to be
     fixture: bool = False  # a place or a person: the robot goes to it, and never moves it
     beside: int | None = None  # what a described thing was put next to
+    ajar: bool | None = None  # whether its drawer is open, if that has been seen
 
     @staticmethod
     def called(id: int, name: str, inside: int | None = None, fixture: bool = False) -> "Thing":
@@ -119,6 +120,7 @@ class Scene:
     at: int | None = None  # the fixture that the robot stands at; None if it cannot travel
     user: int | None = None  # the fixture that is the speaker
     described: bool = False  # known by names alone, with no colours, sizes or positions
+    home: bool = False  # and yet mapped by the robot itself, which must find a thing before it is in the scene
 
     def __iter__(self) -> Iterator[Thing]:
         """Every thing, the held one too."""
@@ -149,8 +151,9 @@ class Scene:
         return [id, *(self.holders(container) if container is not None else [])]
 
     def place_of(self, id: int) -> int:
-        """The fixture that a thing is at."""
-        outermost = self.holders(id)[-1]
+        """The nearest fixture that a thing is at."""
+        holders = self.holders(id)
+        outermost = next((id for id in holders if self[id].fixture), holders[-1])
         return self.at if self.at is not None and self.holds(outermost) else outermost
 
     def without(self, ids: Collection[int]) -> "Scene":

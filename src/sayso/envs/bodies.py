@@ -1,20 +1,21 @@
-"""A world's table and things as PyBullet bodies, and the truth about where they are."""
+"""A world's fittings and things as PyBullet bodies, and the truth about where they are."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from sayso.core.geometry import Array
 from sayso.envs.bullet import Bullet
 from sayso.envs.meshes import Model
-from sayso.envs.world import TABLE, WorldObject
+from sayso.envs.world import WorldObject
 
-TABLE_HEIGHT = 0.72  # m above the floor
 LIGHTEST = 0.015  # kg: the solver cannot keep the fingers out of anything lighter
 MARGIN = 0.0002  # m: the skin that Bullet adds to a convex shape
 ROLLING_FRICTION = 0.0015  # m: enough to keep a ball where it is put
@@ -58,49 +59,59 @@ def wake_all(bullet: Bullet) -> None:
         bullet.changeDynamics(bullet.getBodyUniqueId(index), -1, activationState=bullet.ACTIVATION_STATE_WAKE_UP)
 
 
-def add_table(bullet: Bullet, colour: Sequence[float]) -> list[int]:
-    """The table, then the floor."""
+def add_slab(bullet: Bullet, size: ArrayLike, centre: ArrayLike, colour: Sequence[float]) -> int:
+    half = np.divide(size, 2)
+    solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half)
+    looks = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=(*colour, 1))
+    body: int = bullet.createMultiBody(0, solid, looks, centre)
+    bullet.changeDynamics(body, -1, lateralFriction=0.8)
+    return body
 
-    def slab(half: Sequence[float], centre: Sequence[float], rgb: Sequence[float]) -> int:
-        solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half)
-        looks = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=(*rgb, 1))
-        body: int = bullet.createMultiBody(0, solid, looks, centre)
-        bullet.changeDynamics(body, -1, lateralFriction=0.8)
-        return body
 
-    table = slab((*(TABLE.high - TABLE.low) / 2, 0.025), (*TABLE.centre, -0.025), colour)
-    floor = bullet.createMultiBody(
-        0, bullet.createCollisionShape(bullet.GEOM_PLANE), basePosition=(0, 0, -TABLE_HEIGHT)
-    )
+def add_floor(bullet: Bullet, height: float) -> int:
+    """It cannot be seen."""
+    floor: int = bullet.createMultiBody(0, bullet.createCollisionShape(bullet.GEOM_PLANE), basePosition=(0, 0, height))
     bullet.changeVisualShape(floor, -1, rgbaColor=(0, 0, 0, 0))
-    return [table, floor]
+    return floor
 
 
-def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
-    """Set it down on the table, or on whichever of the bodies `below` is there."""
-    model = item.model()
-    hulls = [ConvexHull(points) for points in model.hulls]
-    balance = np.average([_centroid(hull) for hull in hulls], axis=0, weights=[hull.volume for hull in hulls])
-    size = np.ptp(model.bounds, axis=0)
+@contextmanager
+def shapes_of(bullet: Bullet, model: Model, origin: Array) -> Iterator[tuple[int, int]]:
+    """Its collision shape and its visual one, about `origin`. That of a plain box must be its centre.
+
+    PyBullet reads their files again when it makes a body of them, so that must be done inside the block.
+    """
+    hulls, size = [ConvexHull(points) for points in model.hulls], np.ptp(model.bounds, axis=0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _write_looks(folder, model, balance)
-        _write_hulls(folder / "solid.obj", hulls, balance)
+        _write_looks(folder, model, origin)
+        _write_hulls(folder / "solid.obj", hulls, origin)
         if len(hulls) == 1 and hulls[0].volume > 0.999 * size.prod():  # boxes have a steadier contact of their own
             solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=size / 2)
         else:
             solid = bullet.createCollisionShape(bullet.GEOM_MESH, fileName=str(folder / "solid.obj"))
-        looks = bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1))
+        yield (
+            solid,
+            bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1)),
+        )
+
+
+def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
+    """Lower it onto whichever of the bodies `below` is there."""
+    model = item.model()
+    hulls = [ConvexHull(points) for points in model.hulls]
+    balance = np.average([_centroid(hull) for hull in hulls], axis=0, weights=[hull.volume for hull in hulls])
+    with shapes_of(bullet, model, balance) as shapes:
         number = bullet.createMultiBody(
-            max(item.mass or model.mass, LIGHTEST), solid, looks, flags=bullet.URDF_ENABLE_SLEEPING
+            max(item.mass or model.mass, LIGHTEST), *shapes, flags=bullet.URDF_ENABLE_SLEEPING
         )
     bullet.changeDynamics(
         number, -1, lateralFriction=0.8, rollingFriction=ROLLING_FRICTION, spinningFriction=0.001,
         collisionMargin=MARGIN,
     )  # fmt: skip
     body = Body(bullet, number, model.bounds.mean(axis=0) - balance, model.radius)
-    top = max(bullet.getAABB(other)[1][2] for other in below)
-    body.move_to((*item.position, top + size[2] / 2 + 0.005), Rotation.from_euler("z", item.yaw))
+    top = min(max(bullet.getAABB(other)[1][2] for other in below), 2.5)  # a floor's bounds have no top
+    body.move_to((*item.position, top + np.ptp(model.bounds[:, 2]) / 2 + 0.005), Rotation.from_euler("z", item.yaw))
     body.lower_onto(below)
     return body
 

@@ -12,7 +12,7 @@ from sayso.core.robot import CameraSpec
 from sayso.envs.bullet import Bullet
 from sayso.envs.noise import Noise
 
-NEAR, FAR = 0.02, 4.0  # m
+NEAR, FAR = 0.02, 16.0  # m
 DEPTH_EDGE = 0.015  # m: a step this high between neighbouring pixels spoils them
 _T_OPTICAL_GL = np.diag([1.0, -1.0, -1.0, 1.0])
 

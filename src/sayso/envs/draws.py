@@ -39,9 +39,10 @@ class Unsuitable(Exception):
 
 
 @cache
-def _wordings(split: str) -> dict[str, list[str]]:
+def wordings_of(split: str) -> dict[str, list[str]]:
     texts = (
-        (files("sayso.envs") / "wordings" / f"{name}.toml").read_text("utf-8") for name in (split, f"talk-{split}")
+        (files("sayso.envs") / "wordings" / f"{name}.toml").read_text("utf-8")
+        for name in (split, f"talk-{split}", f"home-{split}")
     )
     return {kind: wordings for text in texts for kind, wordings in tomllib.loads(text).items()}
 
@@ -68,7 +69,7 @@ class Draw:
         return options[int(self.rng.integers(len(options)))]
 
     def say(self, wording: str, **slots: str) -> str:
-        return str(self.pick(_wordings(self._split)[wording]).format(**(self.slots | slots)))
+        return str(self.pick(wordings_of(self._split)[wording]).format(**(self.slots | slots)))
 
     def rest(self, name: str, support: str, offset: tuple[float, float] = (0.0, 0.0)) -> None:
         """Have one object start on or in another."""

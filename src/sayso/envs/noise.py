@@ -16,13 +16,16 @@ class Noise:
     varied_light: bool = False
     camera_position: float = 0.0  # σ in metres, on each axis
     camera_angle: float = 0.0  # σ in radians, about each axis
+    odometry: float = 0.0  # the share by which distances and turns are wrong
+    gyro_bias: float = 0.0  # σ in radians a second
+    lidar: float = 0.0  # σ in metres
     slips: float = 0.0  # the share of grasps
     bad_releases: float = 0.0  # the share of releases
     release_error: float = 0.0  # σ in metres, on each axis
     meddling: bool = False  # once, something that the robot has placed is moved away
 
 
-_REALISTIC = Noise(0.002, 0.3, 0.3, 3.0, True, 0.002, float(np.radians(0.2)))
+_REALISTIC = Noise(0.002, 0.3, 0.3, 3.0, True, 0.002, float(np.radians(0.2)), 0.02, 0.002, 0.01)
 LEVELS = {
     "none": Noise(),
     "realistic": _REALISTIC,

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from sayso.core.errors import unknown
 from sayso.core.geometry import Array, pose
-from sayso.core.robot import Command, Frame, GripperSpec, Observation, RobotSpec
+from sayso.core.robot import CameraSpec, Command, Frame, GripperSpec, Observation, RobotSpec
 from sayso.envs import cameras
 from sayso.envs.bullet import PHYSICS_RATE, Bullet
 from sayso.envs.noise import Noise
@@ -51,7 +51,7 @@ PANDA = RobotSpec(
     ),
     work_area=WORK_AREA,
 )
-_SUBSTEPS = round(PHYSICS_RATE / PANDA.control_rate)
+SUBSTEPS = round(PHYSICS_RATE / PANDA.control_rate)
 
 
 class SimulatedPanda:
@@ -64,18 +64,21 @@ class SimulatedPanda:
     ) -> None:
         self._bullet, self._noise, self._light, self._rng, self._on_tick = bullet, noise, light, rng, on_tick
         self._lock = threading.RLock()
-        self._halts = 0
+        self._halts, self._substeps = 0, SUBSTEPS
         self._ticks = 0
-        self.body = bullet.loadURDF(str(PANDA.description), useFixedBase=True)
+        self.body = self._load()
         infos = [bullet.getJointInfo(self.body, index) for index in range(bullet.getNumJoints(self.body))]
-        joints = {info[1].decode(): info[0] for info in infos}
+        self._joints = joints = {info[1].decode(): info[0] for info in infos}
         self._links = {info[12].decode(): info[0] for info in infos}
         self.fingers = [joints[name] for name in PANDA.gripper.finger_joints]
         self._motors = [joints[name] for name in PANDA.joint_names] + self.fingers
         self._mounts = {
-            camera.name: (camera, camera.T_link_camera @ cameras.mounting_error(noise, rng)) for camera in PANDA.cameras
+            camera.name: (camera, camera.T_link_camera @ cameras.mounting_error(noise, rng))
+            for camera in self._cameras()
         }
-        self._target = np.append(PANDA.rest, [PANDA.gripper.max_opening / 2] * 2)
+        self._target = np.append(
+            self.spec.base.stowed if self.spec.base else PANDA.rest, [PANDA.gripper.max_opening / 2] * 2
+        )
         self._velocity = np.zeros(len(self._motors))
         for motor, position in zip(self._motors, self._target, strict=True):
             bullet.resetJointState(self.body, motor, position)
@@ -106,6 +109,7 @@ class SimulatedPanda:
             with self._lock:
                 if self._halts != halts:
                     return
+                self._heed(command)
                 self._tick(joints, opening)
 
     def stop(self) -> None:
@@ -127,6 +131,17 @@ class SimulatedPanda:
         position, orientation = self._bullet.getLinkState(self.body, self._links[link], computeForwardKinematics=1)[4:6]
         return pose(position, Rotation.from_quat(orientation).as_matrix())
 
+    def _load(self) -> int:
+        return int(self._bullet.loadURDF(str(PANDA.description), useFixedBase=True))
+
+    def _cameras(self) -> Sequence[CameraSpec]:
+        return self.spec.cameras
+
+    def _heed(self, command: Command) -> None:
+        """Take up what a command asks of the rest of the body."""
+        if command.drive is not None or command.posture is not None:
+            raise ValueError("a command drives a base, and this arm is bolted down")
+
     def _check(self, command: Command) -> None:
         if command.joints.shape != (len(command.opening), len(PANDA.joint_names)):
             raise ValueError(f"a command's joints are {command.joints.shape}, for {len(command.opening)} openings")
@@ -146,8 +161,8 @@ class SimulatedPanda:
         finger = min(max(finger, self._target[-1] - travel), self._target[-1] + travel)
         start, self._target = self._target, np.append(joints, (finger, finger))
         self._velocity = (self._target - start) * PANDA.control_rate
-        for substep in range(_SUBSTEPS):
-            self._drive(start + self._velocity * (substep / PHYSICS_RATE))
+        for substep in range(self._substeps):
+            self._drive(start + self._velocity * (substep / (self._substeps * PANDA.control_rate)))
             self._bullet.stepSimulation()
         self._ticks += 1
         self._on_tick()

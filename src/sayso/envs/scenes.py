@@ -9,6 +9,7 @@ import numpy as np
 
 from sayso.core.errors import BadInput, unknown
 from sayso.core.geometry import length
+from sayso.envs.homes import draw_home
 from sayso.envs.world import WORK_AREA, World, WorldObject, read_world
 
 COLOURS = ("red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink", "brown", "grey")
@@ -63,9 +64,13 @@ WORLDS: dict[str, Callable[[np.random.Generator], list[Item]]] = {
 
 def load_world(world: str | os.PathLike[str], seed: int) -> World:
     """A built-in world by name, or a world file."""
+    if world == "home":
+        return draw_home(np.random.default_rng(seed))
     if isinstance(world, str) and world in WORLDS:
         rng = np.random.default_rng(seed)
         return scatter(WORLDS[world](rng), rng)
     if not os.path.isfile(world):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-        raise BadInput(f"{unknown('world', str(world), WORLDS)}, or give the path of a world file that exists")
+        raise BadInput(
+            f"{unknown('world', str(world), [*WORLDS, 'home'])}, or give the path of a world file that exists"
+        )
     return read_world(Path(world))

@@ -1,9 +1,9 @@
 """A world with a robot in it. The agent gets `robot`; everything else here is for judges and onlookers."""
 
-import colorsys
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -12,16 +12,17 @@ from sayso.core.errors import BadInput
 from sayso.core.geometry import Array
 from sayso.core.robot import Robot
 from sayso.envs import cameras
-from sayso.envs.bodies import Body, add_object, add_table, wake_all
+from sayso.envs.bodies import Body, wake_all
 from sayso.envs.bullet import PHYSICS_RATE, Bullet
+from sayso.envs.contacts import Contacts
 from sayso.envs.mishaps import Mishaps
 from sayso.envs.noise import noise_level
-from sayso.envs.panda import SimulatedPanda
 from sayso.envs.scenes import load_world
+from sayso.envs.stages import Home, Makings, Tabletop
 from sayso.envs.world import World
 
 SETTLE_TIME = 0.6  # s: things that were set down have stopped rocking by then
-_ONLOOKER = cameras.pinhole("onlooker", (480, 400), 52, "", cameras.looking_at((0.12, -0.42, 1.15), (0.4, 0, 0.08)))
+_ONLOOKER = cameras.pinhole("onlooker", (480, 400), 52, "", np.eye(4))
 
 
 class Simulation:
@@ -43,17 +44,20 @@ class Simulation:
         self.world = world if isinstance(world, World) else load_world(world, seed)
         looks, sensors, luck = np.random.default_rng(seed).spawn(3)
         self._light = cameras.Light.random(looks) if level.varied_light else cameras.Light()
-        wood = looks.uniform((0.04, 0.05, 0.4), (0.14, 0.45, 0.85)) if level.varied_light else (0.09, 0.25, 0.75)
         self._bullet = Bullet(gui)
         self._watchers: list[Callable[[], None]] = [self._keep_pace] if gui else []
         self._due = 0.0
-        self._panda = SimulatedPanda(self._bullet, level, self._light, sensors, self._tick)
-        table = add_table(self._bullet, colorsys.hsv_to_rgb(*wood))[0]
+        makings = Makings(self._bullet, self.world, level, self._light, looks, sensors, self._tick)
+        self._stage = Home(makings) if self.world.layout == "home" else Tabletop(makings)
+        self._panda = self._stage.robot
         self._bodies: dict[str, Body] = {}
         for item in self.world.objects:
-            below = [table, *(body.number for body in self._bodies.values())]
-            self._bodies[item.id] = add_object(self._bullet, item, below)
+            self._bodies[item.id] = self._stage.add(item, [body.number for body in self._bodies.values()])
         self.settle()
+        self._contacts = Contacts(self._bullet, self._panda, self._stage.floor)
+        if isinstance(self._stage, Home):
+            self._watchers += [self._stage.tick, self._contacts.tick]
+            level = replace(level, meddling=False)
         self._mishaps = Mishaps(self._bullet, self._panda, list(self._bodies.values()), level, luck, meddle_after)
         if level.slips or level.bad_releases or level.meddling:
             self._watchers.append(self._mishaps.tick)
@@ -76,6 +80,35 @@ class Simulation:
         """The true centre of each object's bounding box."""
         return {name: tuple(body.position.tolist()) for name, body in self._bodies.items()}
 
+    def robot_pose(self) -> tuple[float, float, float]:
+        """The true x, y and yaw of the base, in a home."""
+        return tuple(self._home.robot.place.tolist())
+
+    @property
+    def distance_driven(self) -> float:
+        return self._home.robot.distance_driven
+
+    @property
+    def collisions(self) -> list[tuple[float, str]]:
+        """When the robot began to touch something that it has never gripped, and that thing's id, or "wall"."""
+        numbers = {
+            **self._home.furniture,
+            **self._home.people,
+            **{id: body.number for id, body in self._bodies.items()},
+        }
+        names = {number: name for name, number in numbers.items()}
+        return [(time, names.get(number, "wall")) for time, number in self._contacts.collisions]
+
+    def in_view(self, name: str) -> bool:
+        """Whether an object is within the picture of the head's wide camera, with nothing in between."""
+        body = self._bodies[name]
+        return self._home.robot.faces(body.position, body.number)
+
+    def drawers(self) -> dict[str, float]:
+        """How many metres each chest's drawer stands out."""
+        chests = [piece.id for piece in self.world.furniture if piece.kind == "chest"]
+        return {name: self._bullet.getJointState(self._home.furniture[name], 0)[0] for name in chests}
+
     def touching_robot(self) -> set[str]:
         return {name for name, body in self._bodies.items() if body.gap([self._panda.body]) < 0.001}
 
@@ -92,7 +125,7 @@ class Simulation:
 
     def picture(self) -> Array:
         """What somebody beside the robot would see."""
-        return cameras.render(self._bullet, _ONLOOKER, _ONLOOKER.T_link_camera, self._light)[0]
+        return cameras.render(self._bullet, _ONLOOKER, self._stage.T_world_onlooker, self._light)[0]
 
     def watch(self, watcher: Callable[[], None]) -> None:
         """Call `watcher` after every control tick."""
@@ -106,6 +139,12 @@ class Simulation:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def _home(self) -> Home:
+        if not isinstance(self._stage, Home):
+            raise BadInput("this world is a tabletop, and only a home has that")
+        return self._stage
 
     def _tick(self) -> None:
         for watcher in self._watchers:

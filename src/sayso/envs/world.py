@@ -1,53 +1,36 @@
 """What a world holds, and the world file that says so. `docs/worlds.md` is the reference."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
-from sayso.core.colours import PAINTS
-from sayso.core.errors import BadInput, unknown
+from sayso.core.errors import BadInput
 from sayso.core.robot import Area
 from sayso.envs import shapes
+from sayso.envs.floor_plan import FloorPlan
 from sayso.envs.meshes import Model, read_mesh
+from sayso.envs.tables import Name, Number, Paint, Position, Table, choice
 
 WORK_AREA = Area(x=(0.30, 0.70), y=(-0.30, 0.30))
 TABLE = Area(x=(-0.25, 0.90), y=(-0.50, 0.50))
 BASE = Area(x=(-0.25, 0.14), y=(-0.14, 0.14))  # where the robot stands
-LAYOUTS = ("tabletop",)
+LAYOUTS = ("tabletop", "home")
 FORMAT = 1
 MAX_OBJECTS = 100
 MAX_BYTES = 1_000_000
-
-Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
-
-
-class _Table(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, table: Any) -> Any:
-        for key in table if isinstance(table, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, cls.model_fields))
-        return table
+_ENTRIES = {"objects": "object", "rooms": "room", "doors": "door", "furniture": "furniture", "people": "person"}
 
 
-def _choice(kind: str, value: str, choices: tuple[str, ...]) -> str:
-    if value.strip().lower() not in choices:
-        raise ValueError(unknown(kind, value, choices))
-    return value.strip().lower()
-
-
-class WorldObject(_Table):
-    id: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+class WorldObject(Table):
+    id: Name
     shape: str | None = None
     mesh: str | None = None
-    color: tuple[Number, Number, Number] | None = None
-    position: tuple[Number, Number]
+    color: Paint | None = None
+    position: Position
     yaw: Number = 0.0
     mass: Annotated[Number, Field(ge=0.001, le=50)] | None = None
     scale: Annotated[Number, Field(gt=0)] = 1.0
@@ -56,37 +39,7 @@ class WorldObject(_Table):
     @field_validator("shape")
     @classmethod
     def _built_in(cls, shape: str | None) -> str | None:
-        return None if shape is None else _choice("shape", shape, shapes.SHAPES)
-
-    @field_validator("color", mode="before")
-    @classmethod
-    def _paint(cls, color: Any) -> Any:
-        if isinstance(color, str):
-            return PAINTS[_choice("colour", color, tuple(PAINTS))]
-        listed = isinstance(color, list | tuple) and len(color) == 3
-        if color is None or (listed and all(isinstance(part, int | float) and 0 <= part <= 1 for part in color)):
-            return color
-        raise ValueError(f"{color!r} is not a colour: give [red, green, blue], each from 0 to 1, or a name")
-
-    @field_validator("position", mode="before")
-    @classmethod
-    def _two_numbers(cls, position: Any) -> Any:
-        if not isinstance(position, list | tuple) or len(position) != 2:
-            raise ValueError(f"{position!r} is not a position: give [x, y] in metres")
-        return position
-
-    @field_validator("position")
-    @classmethod
-    def _on_table(cls, position: tuple[float, float]) -> tuple[float, float]:
-        x, y = position
-        if not (TABLE.x[0] <= x <= TABLE.x[1] and TABLE.y[0] <= y <= TABLE.y[1]):
-            raise ValueError(
-                f"{list(position)} is off the table, which spans x {TABLE.x[0]} to {TABLE.x[1]} "
-                f"and y {TABLE.y[0]} to {TABLE.y[1]} metres"
-            )
-        if x < BASE.x[1] and abs(y) < BASE.y[1]:
-            raise ValueError(f"{list(position)} is where the robot stands: x must be at least {BASE.x[1]} there")
-        return position
+        return None if shape is None else choice("shape", shape, shapes.SHAPES)
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -103,7 +56,7 @@ class WorldObject(_Table):
         return model.painted(self.color) if self.color else model
 
 
-class World(_Table):
+class World(FloorPlan):
     version: int = FORMAT
     layout: str = "tabletop"
     objects: Annotated[tuple[WorldObject, ...], Field(max_length=MAX_OBJECTS)] = ()
@@ -118,15 +71,34 @@ class World(_Table):
     @field_validator("layout")
     @classmethod
     def _built_in(cls, layout: str) -> str:
-        return _choice("layout", layout, LAYOUTS)
+        return choice("layout", layout, LAYOUTS)
 
     @model_validator(mode="after")
     def _distinct_ids(self) -> Self:
-        ids = [item.id for item in self.objects]
-        for name in ids:
-            if ids.count(name) > 1:
+        for name, count in Counter(item.id for item in (*self.objects, *self.furniture, *self.people)).items():
+            if count > 1:
                 raise ValueError(f"two objects have the id {name!r}")
         return self
+
+    @model_validator(mode="after")
+    def _laid_out(self) -> Self:
+        if self.layout == "home":
+            self.check()
+        elif extra := sorted(self.model_fields_set & set(FloorPlan.model_fields)):
+            raise ValueError(f'{extra[0]} is for a home: add layout = "home" at the top')
+        for number, item in enumerate(self.objects, 1):
+            if problem := (self.misplaced if self.layout == "home" else _off_table)(item.position):
+                raise ValueError(f"object {number} ({item.id!r}): position: {list(item.position)} is {problem}")
+        return self
+
+
+def _off_table(position: tuple[float, float]) -> str | None:
+    x, y = position
+    if not (TABLE.x[0] <= x <= TABLE.x[1] and TABLE.y[0] <= y <= TABLE.y[1]):
+        return f"off the table, which spans x {TABLE.x[0]} to {TABLE.x[1]} and y {TABLE.y[0]} to {TABLE.y[1]} metres"
+    if x < BASE.x[1] and abs(y) < BASE.y[1]:
+        return f"where the robot stands: x must be at least {BASE.x[1]} there"
+    return None
 
 
 def read_world(path: Path) -> World:
@@ -160,14 +132,15 @@ def read_world(path: Path) -> World:
 
 def _explain(error: Mapping[str, Any], table: dict[str, Any]) -> str:
     where = list(error["loc"])
-    if where == ["objects"]:
-        return f"objects must be [[objects]] tables, at most {MAX_OBJECTS} of them"
-    if where[:1] == ["objects"]:
-        entry = table["objects"][where[1]]
+    if where and where[0] in _ENTRIES:
+        if len(where) == 1:
+            most = World.model_fields[where[0]].metadata[0].max_length
+            return f"{where[0]} must be [[{where[0]}]] tables, at most {most} of them"
+        entry = table[where[0]][where[1]]
         name = f" ({entry['id']!r})" if isinstance(entry, dict) and "id" in entry else ""
-        where = [f"object {where[1] + 1}{name}", *where[2:3]]
+        where = [f"{_ENTRIES[where[0]]} {where[1] + 1}{name}", *where[2:3]]
     if error["type"] == "value_error":
         problem = str(error["ctx"]["error"])
     else:
         problem = "is missing" if error["type"] == "missing" else f"{error['msg'].lower()}, not {error['input']!r}"
-    return ": ".join([*where, problem])
+    return ": ".join([*map(str, where), problem])

@@ -3,7 +3,8 @@
 import time
 import traceback
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from sayso.core.events import Event, Result
 from sayso.core.robot import Robot
 
 if TYPE_CHECKING:
+    from sayso.agent import Agent
     from sayso.bodies.described import Described
 
 
@@ -42,6 +44,7 @@ class Episode:
     steps: int
     plan: list[str] = field(default_factory=list)
     mishaps: list[str] = field(default_factory=list)
+    measures: dict[str, float] = field(default_factory=dict)  # averaged in the summary, such as "spl"
 
 
 class Candidate:
@@ -60,16 +63,30 @@ class Candidate:
                 robot,
                 llm=settings.llm,
                 reasoning=settings.reasoning,
-                listeners=[self._events.append],
+                listeners=[lambda event: self._events.append(replace(event, pictures={}))],
                 affordances=settings.agent != "no-affordances",
                 checking=settings.agent != "no-checking",
             )
 
+    @property
+    def believed_pose(self) -> list[float]:
+        return next((event.data["pose"] for event in reversed(self._events) if "pose" in event.data), [0.0] * 3)
+
     def do(self, request: str) -> Result:
+        return self._ask(request, lambda agent: agent.do(request))
+
+    def go_to(self, x: float, y: float) -> Result:
+        return self._ask(f"{x:.2f}, {y:.2f}", lambda agent: agent.go_to(x, y))
+
+    def stop(self) -> None:
+        if self._agent:
+            self._agent.stop()
+
+    def _ask(self, request: str, call: Callable[["Agent"], Result]) -> Result:
         self._requests.append(request)
         started = time.perf_counter()
         try:
-            self._result = self._agent.do(request) if self._agent else self._result
+            self._result = call(self._agent) if self._agent else self._result
         except Exception:  # a bug counts as a failure, and does not cost the other episodes
             self._crashed, self._result = True, Result("failed", traceback.format_exc())
         self._seconds += time.perf_counter() - started

@@ -51,6 +51,7 @@ def summarise(episodes: Sequence[Episode]) -> dict[str, Any]:
         "success": sum(successes) / len(episodes),
         "interval": _interval(successes),
         "false_claims": sum(episode.false_claim for episode in episodes) / len(episodes),
+        **{name: round(fmean(episode.measures[name] for episode in episodes), 4) for name in episodes[0].measures},
         "families": {family: sum(results) / len(results) for family, results in families.items()},
         "family_episodes": {family: len(results) for family, results in families.items()},
         "family_intervals": {family: _interval(results) for family, results in families.items()},

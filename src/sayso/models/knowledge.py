@@ -20,6 +20,7 @@ BIAS = -0.5  # logits: training shows more names that fit than a scene does
 SAME_HEAD = 0.9  # the least fit of "desk" and "wooden desk", either way round
 MISSPELT = 0.86  # letters in common, above which two names are one
 BIN = "waste bin"  # fits every sort
+KEPT = "Q: In which room of a house would you find a {}?\nA: In the"
 UNSAFE = "thing that is dangerous {}"  # as in "in the microwave"
 
 Query = tuple[str, Sequence[str]]  # a phrase, and the names that it might mean
@@ -48,13 +49,15 @@ def logits(network: Any, tokenizer: Any, queries: Sequence[Query]) -> torch.Tens
 class Knowledge:
     """It shares the default planner's weights, and adds the difference between the two adapters as it runs."""
 
-    def __init__(self, adapter: Adapter) -> None:
+    def __init__(self, adapter: Adapter | None) -> None:
+        """With no adapter, it is the model as its makers trained it."""
         planner = read_adapter(PLANNER)
         model = language_model(planner)
         self._tokenizer = copy.deepcopy(model.tokenizer)
         self._network = copy.deepcopy(model.network, {id(weight): weight for weight in model.network.parameters()})
         unwanted = factors(planner)
-        for path, (up, down) in factors(adapter).items():
+        wanted = factors(adapter) if adapter else {path: (up[:, :0], down[:0]) for path, (up, down) in unwanted.items()}
+        for path, (up, down) in wanted.items():
             both = torch.cat([up, -unwanted[path][0]], dim=1), torch.cat([down, unwanted[path][1]])
             hook = partial(_adapted, *(factor.T.to(model.network.dtype) for factor in both))
             self._network.get_submodule(path).register_forward_hook(hook)
@@ -66,6 +69,15 @@ class Knowledge:
         batches = [tuple(unique[at : at + AT_ONCE]) for at in range(0, len(unique), AT_ONCE)]
         known = dict(zip(unique, (fit for batch in batches for fit in self.judged(phrase, batch)), strict=True))
         return np.array([max(known.get(name, 1.0), _by_spelling(phrase, name)) for name in names])
+
+    @torch.inference_mode()
+    def follows(self, text: str, endings: Sequence[str]) -> Array:
+        """The share of each ending, by its first token, among what might come next."""
+        tokens = torch.tensor([self._tokenizer.encode(text, split_special_tokens=True)])
+        firsts = [self._tokenizer.encode(f" {ending}")[0] for ending in endings]
+        return np.asarray(
+            self._network(tokens, logits_to_keep=1, use_cache=False).logits[0, -1, firsts].float().softmax(0)
+        )
 
     @torch.inference_mode()
     def _judge(self, phrase: str, names: tuple[str, ...]) -> list[float]:
@@ -96,6 +108,19 @@ def _hazards() -> Knowledge:
 def danger(name: str, where: str) -> float:
     """The probability that it does harm to put a thing there, as in "in the microwave"."""
     return _hazards().judged(UNSAFE.format(where), (name,))[0]
+
+
+@cache
+def _untuned() -> Knowledge:
+    return Knowledge(None)
+
+
+@lru_cache(maxsize=256)
+def usual_rooms(noun: str, rooms: tuple[str, ...]) -> dict[str, float]:
+    """How likely a thing is to be in each kind of room, against the likeliest."""
+    shares, habits = (_untuned().follows(KEPT.format(name), rooms) for name in (noun, "thing"))
+    odds = shares / habits  # some rooms are named often, whatever the thing
+    return dict(zip(rooms, (odds / odds.max()).tolist(), strict=True))
 
 
 def load_knowledge() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -26,6 +26,15 @@ class View:
 
     def shifted(self, by: Array) -> "View":
         return replace(self, T_base_camera=pose(by) @ self.T_base_camera)
+
+    def nearest(self, pixels: int) -> "View":
+        """With each depth the least in the square round it."""
+        return replace(self, depth=cv2.erode(self.depth, np.ones((pixels, pixels), np.uint8)))
+
+    @cached_property
+    def points(self) -> Array:
+        """One for each pixel."""
+        return np.asarray(cv2.transform(_rays(self.camera) * self.depth[..., None], self.T_base_camera[:3]))
 
     def project(self, points: Array) -> tuple[Array, Array, Array]:
         """Each point's column, row and depth."""

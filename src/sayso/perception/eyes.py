@@ -22,7 +22,9 @@ BODY_MARGIN = 0.02  # m: points this near to the arm's model are the arm
 
 
 class Eyes:
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, naming: bool = True) -> None:
+        """Without `naming`, things are only measured."""
+        self._naming = naming
         self._robot = robot
         self._body = body_model(robot.spec)
         self._tracker = Tracker()
@@ -46,9 +48,14 @@ class Eyes:
         self.views, cloud = aligned(views, [cloud[~self._own(cloud, observation)] for cloud in clouds])
         self._close_ups = {}
         self._tracker.update(propose(cloud), self.views)
-        self.namer.meet(self.scene, self.views)
-        self._rename()
+        if self._naming:
+            self.namer.meet(self.scene, self.views)
+            self._rename()
         return self.scene
+
+    def forget(self) -> None:
+        """The base has moved, so only what is in the hand is still so."""
+        self._tracker.forget()
 
     def study(self, thing: Thing) -> Scene:
         """Look at one thing through the camera that the arm has brought near it."""

@@ -18,7 +18,7 @@ _CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2
 
 
 def measure(proposal: Proposal, id: int) -> Thing:
-    palette = _palette(proposal.cloud.thinned(1500))
+    palette = palette_of(proposal.cloud.thinned(1500))
     return Thing(
         id, **_extent(proposal.cloud.thinned(6000).points, proposal.cube, proposal.cavity),
         palette=palette, cube=proposal.cube, cavity=proposal.cavity,
@@ -52,7 +52,7 @@ def _rectangle(xy: Array, trim: float) -> tuple[float, Array, Array]:
     return float(angles[sides[int(spans[:, best].argmax())]]), centre, np.sort(spans[:, best])[::-1]
 
 
-def _palette(cloud: Cloud) -> tuple[tuple[Array, float], ...]:
+def palette_of(cloud: Cloud) -> tuple[tuple[Array, float], ...]:
     known = np.flatnonzero(cloud.normals.any(axis=1))
     cloud = cloud[known] if len(known) > 30 else cloud
     albedo = cloud.colours / (SIDE_LIGHT + (TOP_LIGHT - SIDE_LIGHT) * cloud.normals[:, 2:].clip(0, 1))

@@ -1,61 +1,23 @@
 """The vision-language model names what geometry proposed."""
 
-import hashlib
-import io
-import tomllib
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from importlib.resources import files
 
 import numpy as np
 
-from sayso.core.files import cache_folder, write_whole
 from sayso.core.geometry import Array
 from sayso.core.scene import Scene, Thing
-from sayso.models.knowledge import knowledge
 from sayso.models.vision import vision_model
 from sayso.perception.clouds import View
 from sayso.perception.crops import best_view, crop, shown, sketch
+from sayso.perception.vocabulary import vocabulary
 
-TOLERANCE = 2.0  # logits: a noun that fits this much worse than the best other name is as likely wrong as right
 TWINS_EMBEDDED = 3  # of simple things of one shape; more would only repeat them
-CAPTION = "a photo of a {}."
-NAMES_ASKED = 3  # of a thing's best everyday nouns, the LLM is asked whether this many are what is wanted
-KNOWN = 0.6  # and is believed above this
-NOUNS: list[str] = tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))["nouns"]
-
-
-@lru_cache(maxsize=1024)
-def _relatives(noun: str) -> tuple[Array, Array]:
-    """Which everyday nouns are kinds of this one, and which are its rivals. "Can" is neither for "soup can"."""
-    words = noun.split()
-    kinds = np.array([set(words) <= set(other.split()) for other in NOUNS])
-    broader = np.array([set(other.split()) <= set(words) for other in NOUNS])
-    return kinds, ~kinds & ~broader
-
-
-@cache
-def _everyday() -> Array:
-    captions = [CAPTION.format(noun) for noun in NOUNS]
-    key = hashlib.sha256("\n".join([vision_model().name, *captions]).encode()).hexdigest()[:16]
-    path = cache_folder("nouns") / f"{key}.npy"
-    if not path.exists():
-        np.save(buffer := io.BytesIO(), vision_model().embed_texts(captions))
-        write_whole(path, buffer.getvalue())
-    return np.asarray(np.load(path))
-
-
-@lru_cache(maxsize=1024)
-def _text(noun: str) -> Array:
-    return np.asarray(
-        _everyday()[NOUNS.index(noun)] if noun in NOUNS else vision_model().embed_texts([CAPTION.format(noun)])[0]
-    )
 
 
 class Namer:
     def __init__(self) -> None:
         self._model = vision_model()
-        self._everyday = _everyday()
+        self._vocabulary = vocabulary("things")
         self._looks: dict[int, list[Array]] = {}
 
     def meet(self, scene: Scene, views: Sequence[View]) -> None:
@@ -90,32 +52,10 @@ class Namer:
     def noun(self, thing: Thing, among: Sequence[Thing]) -> str:
         if (looks := self._appearance(thing, among)) is None:
             return "thing"
-        return NOUNS[int(self._model.logits(looks, self._everyday).argmax())]
+        return self._vocabulary.name(looks)
 
     def match(self, noun: str, things: list[Thing], prior: Array) -> Array:
-        appearances = [self._appearance(thing, things) for thing in things]
-        kinds = self._known_kinds(noun, [looks for looks in appearances if looks is not None])
-        margins = np.array([-30.0 if looks is None else self._margin(noun, looks, kinds) for looks in appearances])
-        fits = prior / (1 + np.exp(-(margins + TOLERANCE) / 0.6))
-        # Of the things that could be meant, one that the noun fits less well than it fits another is not.
-        best = np.max(margins.clip(max=0.5)[prior > 0.2], initial=-np.inf)
-        return np.asarray(fits * np.exp(np.minimum(margins - best + 0.3, 0)))
-
-    def _known_kinds(self, noun: str, appearances: list[Array]) -> Array:
-        """Which everyday nouns the LLM takes for kinds of this one: a mug for "cup", a pear for "fruit"."""
-        asked = np.zeros(len(NOUNS), bool)
-        for logits in (self._model.logits(looks, self._everyday) for looks in appearances):
-            asked |= (logits > logits.max() - TOLERANCE) & (logits >= np.sort(logits)[-NAMES_ASKED])
-        rivals = np.flatnonzero(asked & _relatives(noun)[1])
-        return rivals[knowledge().fits(noun, [NOUNS[index] for index in rivals]) > KNOWN]
-
-    def _margin(self, noun: str, looks: Array, known_kinds: Array) -> float:
-        """How much better the noun fits than the best other name."""
-        kinds, rivals = (mask.copy() for mask in _relatives(noun))
-        kinds[known_kinds], rivals[known_kinds] = True, False
-        logits = self._model.logits(looks, self._everyday)
-        own = np.max(logits[kinds], initial=float(self._model.logits(looks, _text(noun))))
-        return float(own - logits[rivals].max())
+        return self._vocabulary.match(noun, [self._appearance(thing, things) for thing in things], prior)
 
     def _appearance(self, thing: Thing, among: Sequence[Thing]) -> Array | None:
         """Simple things of one shape and size differ only in colour, so each is named by the looks of them all."""

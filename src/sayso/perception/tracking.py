@@ -28,6 +28,9 @@ class Tracker:
         self._lost: dict[int, Thing] = {}
         self._ids = count(1)
 
+    def forget(self) -> None:
+        self.things, self._lost = {}, {}
+
     def lose(self, thing: Thing) -> None:
         self._lost[thing.id] = thing
 

@@ -1,0 +1,141 @@
+"""Work at a surface. The lift brings the arm's base level with it, and from there it is a tabletop."""
+
+import numpy as np
+
+from sayso.action.arm import Arm, load_of
+from sayso.action.carry import Carry
+from sayso.action.driver import Driver
+from sayso.action.paths import Waypoint
+from sayso.brain.goals import Goal, Inside, OnTop
+from sayso.brain.language import Step
+from sayso.core.geometry import Array, length
+from sayso.core.grids import distance_from
+from sayso.core.robot import Robot
+from sayso.core.scene import Scene, Thing
+from sayso.core.skills import Destination, Outcome, Region, SkillCall
+from sayso.perception.clouds import View
+from sayso.perception.eyes import Eyes
+
+BACK_OFF = 0.14  # m, before the lift goes down
+FOUND = 0.07  # m: from where the head saw a thing to the edge of what the wrist sees
+_STEP = 0.01  # m
+_REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, :, 0]  # points on the surface
+UNSEEN = "I did not see it there afterwards"
+
+
+class Bench:
+    def __init__(self, robot: Robot, arm: Arm, driver: Driver) -> None:
+        self.arm, self._driver, self._eyes = arm, driver, Eyes(robot, naming=False)
+        self._carry = Carry(arm, self._eyes)
+
+    @property
+    def scene(self) -> Scene:
+        return self._eyes.scene
+
+    @property
+    def view(self) -> View:
+        return self._eyes.views[0]
+
+    @property
+    def holding(self) -> bool:
+        if self.scene.grip and not self.arm.holding:
+            self._eyes.let_go(None)
+        return self.scene.grip is not None
+
+    def set_up(self, level: float, posture: Waypoint | None = None) -> None:
+        self._eyes.forget()
+        self._driver.lift_to(level)
+        self.look(posture)
+
+    def look(self, posture: Waypoint | None = None) -> Scene:
+        self.arm.go(posture or self.arm.spec.rest, self.scene)
+        return self._eyes.look()
+
+    def pack_up(self) -> bool:
+        """Whether the arm is now stowed and low, as it must be for driving."""
+        arm, base = self.arm, self._driver.base
+        for scene in (self.scene, self.scene, self.scene.without(list(self.scene.things))):
+            if stowed := np.abs(arm.angles - base.stowed).max() < 0.01 or arm.go(base.stowed, scene).ok:
+                break
+        if stowed and self._driver.lift > base.lower[0] + 0.01:
+            self._driver.creep(-BACK_OFF)
+            self._driver.lift_to(base.lower[0])
+        return bool(stowed)
+
+    def pick(self, xy: Array) -> Outcome:
+        if (thing := self._thing_at(xy)) is None:
+            return Outcome(False, "I could not make it out from above")
+        can = self._carry.affordance(SkillCall("carry", thing.id, None), self.scene)
+        outcome = can.run() if can.run else Outcome(False, can.reason)
+        self.arm.rest(self.scene)
+        return Outcome(False, "it slipped from the fingers") if outcome.ok and not self.holding else outcome
+
+    def place(self, xy: Array, onto_thing: bool) -> tuple[Outcome, Array | None]:
+        """Near a point, or in or on the thing that is there. Also gives where it then saw what it had held."""
+        assert self.scene.grip
+        held = self.scene.grip.thing
+        goal: Goal | None = None
+        if onto_thing:
+            if (support := self._thing_at(xy)) is None:
+                return Outcome(False, "I could not make out the place for it from above"), None
+            goal = (Inside if support.cavity else OnTop)(thing=held.id, step=Step("put"), anchors=(support.id,))
+        elif (middle := self._hollow_at(xy)) is not None:
+            return self._drop(middle)
+        destination = goal.destination(self.scene, 0) if goal else Destination("there", self._open_space(xy, held))
+        can = self._carry.affordance(SkillCall("carry", held.id, destination), self.scene)
+        outcome = can.run() if can.run else Outcome(False, can.reason)
+        if self.holding:
+            return outcome, None
+        thing = self.look().get(held.id)
+        if thing is None or not thing.seen:
+            return Outcome(False, UNSEEN), None
+        return Outcome(True) if goal is None or goal.met(self.scene) else Outcome(
+            False, "it landed elsewhere"
+        ), thing.centre
+
+    def _thing_at(self, xy: Array) -> Thing | None:
+        near = [thing for thing in self.scene.things.values() if length(thing.xy - xy) < min(thing.radius, 0.1) + FOUND]
+        return min(near, key=lambda thing: length(thing.xy - xy), default=None)
+
+    def _open_space(self, xy: Array, held: Thing) -> Region:
+        """Bare surface, with room for the thing whichever way it is turned."""
+        bare = np.pad(np.abs(self.view.beyond(_REACH)) < 0.006, 1)
+        room = distance_from(~bare, _STEP)[1:-1, 1:-1]
+        depths = room - min(held.radius + 0.01, 0.8 * room.max())
+
+        def depth(points: Array) -> Array:
+            cells = np.rint((points - _REACH[0, 0, :2]) / _STEP).astype(int).clip(0, np.subtract(room.shape, 1))
+            return np.asarray(depths[cells[..., 0], cells[..., 1]] - (room.max() < 0.03))
+
+        return Region(xy, depth, 0.2)
+
+    def _hollow_at(self, xy: Array) -> Array | None:
+        """The middle of the opening, if the point is inside a rim with nothing under it for some way down."""
+        gaps = self.view.beyond(_REACH)
+        near = np.linalg.norm(_REACH[..., :2] - xy, axis=2)
+        rim = _REACH[(np.abs(gaps) < 0.035) & (near < 0.36), :2]
+        if len(rim) < 30 or np.nanmedian(gaps[near < 0.06]) < 0.1:
+            return None
+        middle = (np.percentile(rim, 1, axis=0) + np.percentile(rim, 99, axis=0)) / 2
+        return np.asarray((middle + xy) / 2) if length(middle - xy) < 0.14 else None
+
+    def _drop(self, middle: Array) -> tuple[Outcome, Array | None]:
+        """It has been seen to go in if the bottom is higher somewhere than it was."""
+        assert self.scene.grip
+        arm, before, hang = self.arm, self.view, float(load_of(self.scene.grip)[:, 2].max())
+        if not (
+            outcome := arm.go(
+                Waypoint(np.append(middle, hang + 0.05), 0.0), self.scene.without(list(self.scene.things))
+            )
+        ).ok:
+            return outcome, None
+        if not self.holding:
+            return Outcome(False, "it slipped from the fingers"), None
+        arm.set_fingers(arm.spec.gripper.max_opening)
+        self._eyes.let_go(None)
+        arm.pause(1.0)
+        self.look()
+        points = self.view.points[::2, ::2][self.view.depth[::2, ::2] > 0]
+        points = points[(np.linalg.norm(points[:, :2] - middle, axis=1) < 0.26) & (points[:, 2] < -0.06)]
+        risen = points[before.nearest(7).beyond(points) > 0.008]
+        return (Outcome(True), risen.mean(axis=0)) if len(risen) > 20 else (Outcome(False, UNSEEN), None)

@@ -1,0 +1,41 @@
+"""From a step of a plan to its goals, in a home."""
+
+from sayso.brain.errands import Errands
+from sayso.brain.goals import Goal, Opened, Visit
+from sayso.brain.halt import Halt
+from sayso.brain.language import Clause, Selector
+from sayso.core.scene import USER, Thing
+
+SPEAKER = Selector("the", noun=USER)
+
+
+class Chores(Errands):
+    def visits(self) -> list[Goal]:
+        found = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
+        return [Visit(thing=thing.id, step=self._step) for thing in found]
+
+    def opened(self) -> list[Goal]:
+        found = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
+        if loose := [thing for thing in found if not thing.fixture]:
+            raise Halt("refused", f"I can't {self._step.verb} the {loose[0].name}: I can only work drawers.", "can")
+        words = "open" if self._step.verb == "open" else "shut"
+        return [Opened(thing=thing.id, step=self._step, words=words) for thing in found]
+
+    def given(self, things: list[Thing]) -> list[Goal]:
+        if not self._step.place:
+            self._grounder.select(SPEAKER)
+        return super().given(things)
+
+    def placed(self, things: list[Thing], place: Clause) -> list[Goal]:
+        at = self._scene.get(self._scene.at or 0)
+        if place.kind == "down" and at:  # on whatever in this room will take it
+            room = self._scene[self._scene.holders(at.id)[-1]]
+            return [
+                self.onto(
+                    thing, room if self._scene.holds(thing.id) else self._scene[self._scene.place_of(thing.id)], "in"
+                )
+                for thing in things
+            ]
+        if place.kind == "in" and any("drawers" in anchor.name for anchor in self._anchors_of(place, things)):
+            raise Halt("refused", "I can open and close a drawer, but I can't put things in one.", "can")
+        return super().placed(things, place)

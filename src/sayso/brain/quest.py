@@ -1,0 +1,93 @@
+"""In a home, a plan is grounded only once the robot has found what it names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from sayso.brain.agenda import Agenda
+from sayso.brain.chores import SPEAKER
+from sayso.brain.goals import Goal
+from sayso.brain.grounding import Grounder
+from sayso.brain.language import ACTS, Selector, Step
+from sayso.core.scene import Thing
+
+WORTH_A_DETOUR, SURE = 0.08, 0.9  # a thing that fits between these is looked at from close by
+LAST_HOPES = 2  # and so are this many more, once there is nowhere else to look
+
+
+@dataclass(eq=False)
+class Quest:
+    """Serves one request."""
+
+    explore: Callable[[str, tuple[int, ...]], bool]
+    ground: Callable[[], Grounder]
+    study: Callable[[Thing], None]
+    _studied: set[int] = field(default_factory=set)
+
+    def prepare(self, steps: Sequence[Step]) -> None:
+        """Search until the map holds what the plan needs, or nowhere is left to look."""
+        for step in (step for step in steps if step.verb not in ("recall", "undo")):
+            anchors = step.place.anchors if step.place else (SPEAKER,) * (step.verb == "give")
+            for selector in (*step.things, *anchors):
+                every = selector.quantity == "all" or step.verb in ("count", "name")
+                if not self._seek(selector, every, step.verb not in ACTS) and step.verb in ACTS:
+                    return
+
+    def _seek(self, selector: Selector, every: bool, asking: bool) -> bool:
+        """Where the request says that it is; and then, unless it asks about that place, anywhere."""
+        if selector.quantity == "it" or selector.among:
+            return True
+        scopes = [clause.anchors[0] for clause in selector.filters if clause.kind in ("in", "on", "within")]
+        for scope in scopes:
+            self._seek(scope, every=False, asking=False)
+        within = tuple(thing.id for scope in scopes for thing in self.ground().matches(scope))
+        if self._hunt(selector, within, every, asking) or (asking and within):
+            return True
+        if within and self._hunt(selector, (), every, asking):
+            return True
+        for thing in self._doubts(selector, 0.004, asking)[:LAST_HOPES]:
+            self._look_closer(thing)
+        return bool(self.ground().matches(selector))
+
+    def _hunt(self, selector: Selector, within: tuple[int, ...], every: bool, asking: bool) -> bool:
+        while True:
+            while doubts := self._doubts(selector, WORTH_A_DETOUR, asking):
+                self._look_closer(doubts[0])
+            grounder = self.ground()
+            grounder.literal = True
+            enough = len(grounder.matches(selector)) >= selector.fewest
+            if (enough and not every) or not self.explore(selector.phrase, within):
+                return enough
+
+    def _doubts(self, selector: Selector, least: float, asking: bool) -> list[Thing]:
+        """What might be meant and is not surely so, or is only remembered where that matters; the likeliest first."""
+        grounder = self.ground()
+        scores = dict(zip(grounder.scene, grounder.scores(selector).tolist(), strict=True))
+        fitting = [thing for thing in scores if scores[thing] > least and thing.inside is not None]
+        sure = [thing for thing in fitting if scores[thing] > SURE]
+        stale = asking or (selector.quantity == "the" and len(sure) > 1)
+        settled = len(sure) >= selector.fewest and selector.quantity != "all" and not (asking or selector.filters)
+        doubts = [
+            thing
+            for thing in fitting
+            if (stale and (thing.fixture or not thing.seen)) or not (thing in sure or settled)
+        ]
+        return sorted((thing for thing in doubts if thing.id not in self._studied), key=lambda thing: -scores[thing])
+
+    def _look_closer(self, thing: Thing) -> None:
+        self._studied.add(thing.id)
+        self.study(thing)
+
+
+def remainder(agenda: Agenda, achieved: set[Goal]) -> list[Step]:
+    """The plan's acts, less what is done, to be grounded afresh."""
+    steps = []
+    for step in agenda.steps:
+        left = {goal.thing for goal in agenda.goals if goal.step is step and goal not in achieved}
+        counts = [(each, sum(thing.id in left for thing in agenda.grounder.matches(each))) for each in step.things]
+        things = [
+            replace(each, quantity=min(count, each.quantity)) if isinstance(each.quantity, int) else each
+            for each, count in counts
+            if count
+        ]
+        steps += [replace(step, things=tuple(things))] if things else []
+    return steps

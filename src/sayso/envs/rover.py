@@ -1,0 +1,186 @@
+"""A Panda on a lift, on a round base with two driven wheels, a lidar, an IMU and a head."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from sayso.core.geometry import Array, bearing, pose, transform, wrapped
+from sayso.core.robot import LIDAR, Area, BaseSpec, BaseState, CameraSpec, Command, Observation
+from sayso.envs import cameras
+from sayso.envs.bullet import Bullet
+from sayso.envs.floor_plan import ROBOT_RADIUS
+from sayso.envs.noise import Noise
+from sayso.envs.panda import PANDA, SUBSTEPS, SimulatedPanda
+
+WHEEL_RADIUS, TRACK = 0.08, 0.44  # m, as in rover.urdf
+WHEEL_TORQUE, LIFT_FORCE = 30.0, 2000.0
+IDLE_SUBSTEPS = 2
+BEAMS, LIDAR_HEIGHT = 360, 0.18
+_T_HEAD_CAMERA = pose((0, 0, 0), [[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+_SPINS = np.array([[1, -TRACK / 2], [1, TRACK / 2]]) / WHEEL_RADIUS  # the wheels' speeds, from the base's
+_BEAMS = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.arange(BEAMS) * 2 * np.pi / BEAMS])
+
+BASE = BaseSpec(
+    radius=ROBOT_RADIUS,
+    max_velocity=np.array([0.8, 1.6]),
+    max_acceleration=np.array([1.2, 3.5]),
+    stowed=np.array([0.0, -1.08, 0.0, -3.04, 0.0, 1.96, np.pi / 4]),
+    lower=np.array([0.35, -np.pi, -0.3]),
+    upper=np.array([1.1, np.pi, 1.4]),
+    posture_speed=np.array([0.25, 4.0, 3.0]),
+    head=np.array([0.0, -0.26, 1.45]),
+    wide=cameras.pinhole("head", (320, 240), 87, "head", _T_HEAD_CAMERA),
+    narrow=cameras.pinhole("head_narrow", (560, 360), 30, "head", _T_HEAD_CAMERA),
+    lidar_range=10.0,
+)
+ROVER = replace(
+    PANDA,
+    name="rover",
+    rest=np.array([0.0, -0.2, 0.0, -2.02, 0.0, 1.86, np.pi / 4]),
+    cameras=PANDA.cameras[1:],
+    work_area=Area((0.4, 0.72), (-0.25, 0.25)),
+    base=BASE,
+)
+
+
+class SimulatedRover(SimulatedPanda):
+    spec = ROVER
+
+    def __init__(
+        self,
+        bullet: Bullet,
+        noise: Noise,
+        light: cameras.Light,
+        rng: np.random.Generator,
+        on_tick: Callable[[], None],
+        start: Array,
+    ) -> None:
+        self._start = start
+        super().__init__(bullet, noise, light, rng, on_tick)
+        self._wheels, self._lift = [self._joints[f"{side}_wheel"] for side in ("left", "right")], self._joints["lift"]
+        self._wanted, self._twist = np.zeros(2), np.zeros(2)
+        self._posture = self._wanted_posture = np.array([BASE.lower[0], 0.0, 0.5])
+        self._odometry, self._turned, self._heading = np.zeros(3), np.zeros(2), 0.0
+        self._slips = 1 + noise.odometry * rng.choice([-1, 1], 2)
+        self._gyro_bias = rng.normal(0, noise.gyro_bias)
+        self._parked_at: Array | None = None
+        self.place, self.distance_driven = start, 0.0
+        bullet.resetJointState(self.body, self._lift, self._posture[0])
+        bullet.changeDynamics(self.body, self._links["casters"], lateralFriction=0.0)
+        for wheel in self._wheels:
+            bullet.changeDynamics(self.body, wheel, lateralFriction=3.0)
+        self._power()
+
+    def observe(self, cameras: Sequence[str] = ()) -> Observation:
+        with self._lock:
+            posture = np.array([self._bullet.getJointState(self.body, self._lift)[0], *self._posture[1:]])
+            scan = self._scan() if LIDAR in cameras else None
+            state = BaseState(self._odometry.copy(), self._heading, self._twist.copy(), posture, scan)
+            return replace(super().observe([name for name in cameras if name != LIDAR]), base=state)
+
+    def stop(self) -> None:
+        self._wanted, self._wanted_posture = np.zeros(2), self._posture
+        super().stop()
+        with self._lock:
+            self._wanted, self._wanted_posture = np.zeros(2), self._posture
+            while self._twist.any():
+                self._tick(self._target[:-2], 2 * self._target[-1])
+
+    def T_world_link(self, link: str) -> Array:
+        if link not in ("floor", "head"):
+            return super().T_world_link(link)
+        position, orientation = self._bullet.getBasePositionAndOrientation(self.body)
+        T = pose(position, np.reshape(self._bullet.getMatrixFromQuaternion(orientation), (3, 3)))
+        return T @ BASE.T_floor_head(self._posture) if link == "head" else T
+
+    def faces(self, point: Array, body: int) -> bool:
+        """Whether a point of a body is in the wide camera's picture, and no other body hides it."""
+        T, camera = self.T_world_link("head") @ BASE.wide.T_link_camera, BASE.wide
+        x, y, z = transform(np.linalg.inv(T), point)
+        framed = abs(x) * camera.fx < z * camera.cx and abs(y) * camera.fy < z * camera.cy
+        hit, _, _, where, _ = self._bullet.rayTest(T[:3, 3] + 0.1 * T[:3, 2], point)[0]
+        return bool(framed and (hit in (body, -1) or np.linalg.norm(where - point) < 0.03))
+
+    def _load(self) -> int:
+        robot = ElementTree.fromstring((files("sayso.envs") / "rover.urdf").read_text(encoding="utf-8"))
+        robot.extend(ElementTree.parse(PANDA.description).getroot())
+        for mesh in robot.iter("mesh"):  # the collision meshes draw many times faster than the fine ones
+            name = mesh.attrib["filename"].removeprefix("package://").replace("visual", "collision")
+            mesh.set("filename", str(PANDA.description.parent / name))
+        with tempfile.TemporaryDirectory() as folder:
+            ElementTree.ElementTree(robot).write(file := Path(folder, "rover.urdf"))
+            facing = Rotation.from_euler("z", self._start[2]).as_quat()
+            return int(self._bullet.loadURDF(str(file), (*self._start[:2], 0), facing))
+
+    def _cameras(self) -> Sequence[CameraSpec]:
+        return (*ROVER.cameras, BASE.wide, BASE.narrow)
+
+    def _check(self, command: Command) -> None:
+        super()._check(command)
+        for name, values, low, high in (
+            ("base's speed", command.drive, -BASE.max_velocity, BASE.max_velocity),
+            ("posture", command.posture, BASE.lower, BASE.upper),
+        ):
+            if values is not None and not (values.shape == low.shape and ((low <= values) & (values <= high)).all()):
+                raise ValueError(
+                    f"a command's {name}, {values.tolist()}, is not from {low.tolist()} to {high.tolist()}"
+                )
+
+    def _heed(self, command: Command) -> None:
+        self._wanted = np.zeros(2) if command.drive is None else command.drive
+        self._wanted_posture = self._wanted_posture if command.posture is None else command.posture
+
+    def _tick(self, joints: Array, opening: float) -> None:
+        self._twist = _towards(self._twist, self._wanted, BASE.max_acceleration / ROVER.control_rate)
+        self._posture = _towards(self._posture, self._wanted_posture, BASE.posture_speed / ROVER.control_rate)
+        self._power()
+        # Only grasps need the full rate of physics, which is most of what driving about would cost.
+        idle = opening > 0 and np.abs(joints - BASE.stowed).max() < 0.01
+        if self._substeps != (substeps := IDLE_SUBSTEPS if idle else SUBSTEPS):
+            self._substeps = substeps
+            self._bullet.setTimeStep(1 / (substeps * ROVER.control_rate))
+        super()._tick(joints, opening)
+        turned = np.array([state[0] for state in self._bullet.getJointStates(self.body, self._wheels)])
+        left, right = (turned - self._turned) * WHEEL_RADIUS
+        ahead, turn = self._slips * ((left + right) / 2, (right - left) / TRACK)
+        midway = self._odometry[2] + turn / 2
+        self._odometry += (ahead * np.cos(midway), ahead * np.sin(midway), turn)
+        T = self.T_world_link("floor")
+        place = np.array([T[0, 3], T[1, 3], bearing(T[:2, 0])])
+        self._heading += wrapped(place[2] - self.place[2]) + self._gyro_bias / ROVER.control_rate
+        self.distance_driven += float(np.hypot(*(place - self.place)[:2]))
+        self._turned, self.place = turned, place
+
+    def _power(self) -> None:
+        """At rest the wheels are braked where they stand, so that the arm's work does not shift the base."""
+        bullet, forces = self._bullet, [WHEEL_TORQUE] * 2
+        if self._twist.any():
+            self._parked_at = None
+            spins = (_SPINS @ self._twist).tolist()
+            bullet.setJointMotorControlArray(
+                self.body, self._wheels, bullet.VELOCITY_CONTROL, targetVelocities=spins, forces=forces
+            )
+        elif self._parked_at is None:
+            self._parked_at = self._turned
+            bullet.setJointMotorControlArray(
+                self.body, self._wheels, bullet.POSITION_CONTROL, self._turned.tolist(), forces=forces
+            )
+        bullet.setJointMotorControl2(self.body, self._lift, bullet.POSITION_CONTROL, self._posture[0], force=LIFT_FORCE)
+
+    def _scan(self) -> Array:
+        """Each beam starts at the base's rim."""
+        T = self.T_world_link("floor") @ pose((0, 0, LIDAR_HEIGHT))
+        starts, ends = (transform(T, _BEAMS * reach).tolist() for reach in (BASE.radius, BASE.lidar_range))
+        shares = np.array([hit[2] for hit in self._bullet.rayTestBatch(starts, ends)])
+        ranges = BASE.radius + shares * (BASE.lidar_range - BASE.radius) + self._rng.normal(0, self._noise.lidar, BEAMS)
+        return np.where(shares < 1, ranges, np.inf)
+
+
+def _towards(now: Array, wanted: Array, most: Array) -> Array:
+    return np.where(np.abs(wanted - now) <= most, wanted, now + np.copysign(most, wanted - now))

@@ -1,0 +1,193 @@
+"""The semantic map: rooms, furniture and things, named by the vision-language model, as a `Scene`."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from scipy import ndimage
+from scipy.special import softmax
+
+from sayso.core.floor_map import TALL
+from sayso.core.geometry import Array, length, to_place
+from sayso.core.grids import distance_from
+from sayso.core.robot import Area
+from sayso.core.scene import USER, Grip, Scene, Thing, depth_inside
+from sayso.models.knowledge import knowledge, usual_rooms
+from sayso.models.vision import vision_model
+from sayso.perception.belongings import Item
+from sayso.perception.furnishings import Piece
+from sayso.perception.map_picture import Label
+from sayso.perception.rooms import divide
+from sayso.perception.surveyor import Surveyor
+from sayso.perception.vocabulary import vocabulary
+
+PERSON, WALL, ROOM = "person", "wall", "room"  # among the names of furniture; and a room with none in it
+A_PLACE = 0.6  # a noun that fits some name of furniture or of a room this well is not that of a small thing
+SURE = 0.9  # furniture that is named this surely is not looked at again
+UNLIKELY, UNNAMED = 0.25, 0.6  # the worth of searching the least likely place, and a room that has no name yet
+
+
+@dataclass(frozen=True, eq=False)
+class Room:
+    id: int
+    heart: Array  # the spot that is furthest from its walls
+    name: str
+
+
+class Atlas:
+    def __init__(self, surveyor: Surveyor, work_area: Area) -> None:
+        self.surveyor, self._work_area = surveyor, work_area
+        self._things, self._low, self._tall, self._rooms = map(vocabulary, ("things", "furniture", "tall", "rooms"))
+        self._furniture = self._low.nouns + self._tall.nouns
+        self.rooms: dict[int, Room] = {}
+        self._cells, self._grid = np.zeros((1, 1), int), surveyor.bearings.floor.grid  # each cell's room
+        self._as_places = lru_cache(256)(self._places_for)
+        self.held: Item | None = None
+        self.at: int | None = None
+        self.ajar: dict[int, bool] = {}  # the drawers that it has seen open or shut since
+        self.since = 0.0  # what it saw before this may have changed
+        self._spoken_at = np.zeros(2)
+
+    def begin(self) -> None:
+        """A new request: nothing counts as searched or seen until it has been again."""
+        self.since, self._spoken_at = self.surveyor.time, self.surveyor.bearings.place[:2].copy()
+        self.surveyor.bearings.floor.searched[:] = False
+        self.ajar = {}
+
+    def update(self) -> None:
+        surveyor = self.surveyor
+        if due := [each for each in (*surveyor.pieces.values(), *surveyor.items.values()) if each.portrait.due]:
+            pictures = [np.asarray(each.portrait.picture) for each in due]
+            for each, embedding in zip(due, vision_model().embed_images(pictures), strict=True):
+                each.portrait.add(embedding)
+                each.portrait.settled = isinstance(each, Piece) and each.shown_whole and self._kinds(each).max() > SURE
+        self._find_rooms()
+
+    @property
+    def scene(self) -> Scene:
+        """Positions are from the robot, so that the nearest thing comes first."""
+        surveyor, user = self.surveyor, self.user
+        things = [self._thing(room.id, room.name, room.heart, None, fixture=True) for room in self.rooms.values()]
+        things += [
+            replace(
+                self._thing(
+                    piece.id, USER if piece.id == user else self.name(piece), piece.xy, self.room_at(piece.xy), True
+                ),
+                ajar=self.ajar.get(piece.id),
+            )
+            for piece in self.pieces
+        ]
+        known = {thing.id for thing in things}
+        for item in surveyor.items.values():
+            put_in = item.inside if item.inside in known or item.inside in surveyor.items else None
+            piece = self.piece_under(item)
+            things.append(
+                self._small(item, put_in or (piece.id if piece and piece.id in known else self.room_at(item.centre)))
+            )
+        grip = self.held and Grip(self._small(self.held, None), np.eye(4))
+        by_id = {thing.id: thing for thing in things}
+        at = self.at if self.at in by_id else self.room_at(surveyor.bearings.place)
+        return Scene(self._work_area, by_id, grip, at, user, described=True, home=True)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for piece in self.surveyor.pieces.values() if self.name(piece) not in ("", WALL)]
+
+    @property
+    def user(self) -> int | None:
+        """The person who has something to take things on, and stood nearest when the request was made."""
+        people = [piece for piece in self.pieces if self.name(piece) == PERSON and piece.level]
+        return min(people, key=lambda piece: length(piece.xy - self._spoken_at)).id if people else None
+
+    def name(self, what: Piece | Item) -> str:
+        if (looks := what.portrait.looks) is None:
+            return ""
+        return self._furniture[self._kinds(what).argmax()] if isinstance(what, Piece) else self._things.name(looks)
+
+    def piece_under(self, item: Item) -> Piece | None:
+        depths = {piece: depth_inside(piece.outline, item.centre[:2]) for piece in self.surveyor.pieces.values()}
+        return max(
+            (piece for piece in depths if depths[piece] > -0.2), key=lambda piece: float(depths[piece]), default=None
+        )
+
+    def room_at(self, xy: Array) -> int | None:
+        return int(self._cells[self._grid.index(xy)]) or None
+
+    def labels(self) -> list[Label]:
+        rooms = [("room", room.name, room.heart) for room in self.rooms.values()]
+        things = [("thing", self.name(item), item.centre) for item in self.surveyor.items.values()]
+        return rooms + things + [("furniture", self.name(piece), piece.xy) for piece in self.pieces]
+
+    def match(self, noun: str, things: list[Thing], prior: Array) -> Array:
+        """A place fits as its likely names do. A small thing is scored against the noun itself."""
+        if noun == USER:
+            return np.array([thing.noun == USER for thing in things], float)
+        as_room, as_furniture = self._as_places(noun)
+        fits, surveyor = np.zeros(len(things)), self.surveyor
+        for index, thing in enumerate(things):
+            if thing.id in self.rooms:
+                name = self.rooms[thing.id].name
+                fits[index] = noun == ROOM or (name != ROOM and as_room[self._rooms.nouns.index(name)])
+            elif thing.id in surveyor.pieces:
+                fits[index] = self._kinds(surveyor.pieces[thing.id]) @ as_furniture
+        items = {**surveyor.items, **({self.held.id: self.held} if self.held else {})}
+        if not self.is_place(noun) and (small := [index for index, thing in enumerate(things) if thing.id in items]):
+            looks = [items[things[index].id].portrait.looks for index in small]
+            fits[small] = self._things.match(noun, looks, prior[small])
+        return fits
+
+    def is_place(self, noun: str) -> bool:
+        return noun == USER or any(map(np.any, self._as_places(noun)))
+
+    def odds(self, noun: str, within: tuple[int, ...]) -> tuple[Array, Array]:
+        """For each cell, the worth of looking over its floor and its surface. The LLM knows where things are kept."""
+        floor = self.surveyor.bearings.floor
+        by_room, by_piece = (
+            np.full(self.surveyor.last_id + 1, 0.0 if within else UNNAMED),
+            np.zeros(self.surveyor.last_id + 1),
+        )
+        usual = {} if within or noun == USER else usual_rooms(noun, tuple(self._rooms.nouns))
+        for room in self.rooms.values():
+            likelihood = UNLIKELY + (1 - UNLIKELY) * usual[room.name] if room.name in usual else UNNAMED
+            by_room[room.id] = room.id in within if within else likelihood
+        of_floor = by_room[self._cells[self._grid.index(floor.grid.points(np.ones(floor.grid.shape, bool)))]]
+        for piece in () if self.is_place(noun) else self.surveyor.pieces.values():
+            by_piece[piece.id] = max(piece.id in within, by_room[self.room_at(piece.xy) or 0])
+        return of_floor.reshape(floor.grid.shape), by_piece[floor.owners]
+
+    def _places_for(self, noun: str) -> tuple[Array, Array]:
+        """How well the noun fits each name of a room and of furniture. It is taken for one, the other or neither."""
+        fits = knowledge().fits(noun, self._rooms.nouns + self._furniture) * (noun not in self._things.nouns)
+        rooms, furniture = np.split(fits * (fits > max(A_PLACE, 0.8 * fits.max())), [len(self._rooms.nouns)])
+        return (rooms, 0 * furniture) if rooms.max() > furniture.max() else (0 * rooms, furniture)
+
+    def _kinds(self, piece: Piece) -> Array:
+        """The probability of each name of furniture. Its height says which of them compete."""
+        kinds, tall, split = np.zeros(len(self._furniture)), piece.top > TALL, len(self._low.nouns)
+        if (looks := piece.portrait.looks) is not None:
+            kinds[slice(split, None) if tall else slice(split)] = softmax(
+                (self._tall if tall else self._low).logits(looks)
+            )
+        return kinds
+
+    def _thing(self, id: int, name: str, xy: Array, inside: int | None, fixture: bool) -> Thing:
+        return replace(Thing.called(id, name, inside, fixture), xy=to_place(self.surveyor.bearings.place, xy[:2]))
+
+    def _small(self, item: Item, inside: int | None) -> Thing:
+        thing = self._thing(item.id, self.name(item) or Thing.noun, item.centre, inside, fixture=False)
+        return replace(thing, palette=item.palette, seen=item.time >= self.since, beside=item.beside)
+
+    def _find_rooms(self) -> None:
+        """A room keeps its id while its heart stays in it, and is named for the pictures of its furniture."""
+        floor = self.surveyor.bearings.floor
+        numbers, self._grid = divide(floor), floor.grid
+        earlier = {int(numbers[floor.grid.index(room.heart)]): room.id for room in reversed(self.rooms.values())}
+        every = range(1, numbers.max() + 1)
+        ids = [earlier.get(number) or self.surveyor.new_id() for number in every]
+        self._cells, self.rooms = np.array([0, *ids])[numbers], {}
+        hearts = ndimage.maximum_position(distance_from((numbers == 0) | floor.blocked), numbers, every) if ids else []
+        for id, heart in zip(ids, hearts, strict=True):
+            within = [piece for piece in self.pieces if self.room_at(piece.xy) == id and self.name(piece) != PERSON]
+            logits = [self._rooms.logits(np.asarray(piece.portrait.looks)) for piece in within]
+            name = self._rooms.nouns[int(np.max(logits, axis=0).argmax())] if within else ROOM
+            self.rooms[id] = Room(id, floor.grid.centres(np.array(heart)), name)

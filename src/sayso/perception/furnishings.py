@@ -1,0 +1,111 @@
+"""Furniture and people: what stands on the floor and is not a wall."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from sayso.core.floor_map import TALL, FloorMap, widened
+from sayso.core.geometry import Array
+from sayso.core.grids import CELL
+from sayso.perception.clouds import View
+from sayso.perception.portraits import Portrait, cut_out
+
+LOWEST = 0.2  # m: anything lower is only an obstacle
+SMALLEST = 0.06  # m² of floor
+GLIMPSE = 7.0  # the worth of a picture that is too poor to name
+WHOLE = 0.75  # the share of a piece that its picture should show
+POST = 0.95  # m: something tall that is no wider than this, and stands alone, is not a wall
+
+
+@dataclass(eq=False)
+class Piece:
+    id: int
+    outline: Array = field(default_factory=lambda: np.zeros((4, 2)))  # the rectangle round it, anticlockwise
+    top: float = 0.0
+    level: float | None = None  # the height of its largest flat part
+    portrait: Portrait = field(default_factory=Portrait)
+    portrayed: float = 0.0  # how much of it that shows, in the terms of `bulk`
+
+    @property
+    def bulk(self) -> float:
+        return float(cv2.contourArea(self.outline.astype(np.float32)) * self.top)
+
+    @property
+    def shown_whole(self) -> bool:
+        return self.portrayed > WHOLE * self.bulk
+
+    @property
+    def xy(self) -> Array:
+        return np.asarray(self.outline.mean(axis=0))
+
+
+def find_pieces(floor: FloorMap, known: dict[int, Piece], new_id: Callable[[], int]) -> dict[int, Piece]:
+    """The pieces that the map now shows. Each keeps the id of the one that it most overlaps."""
+    tall = floor.heights > TALL
+    solids, _ = ndimage.label(widened(tall | ((floor.odds > 0) & (floor.heights == 0)), 1), np.ones((3, 3)))
+    slim = [max(span.stop - span.start for span in box) * CELL < POST for box in ndimage.find_objects(solids)]
+    posts = np.array([False, *slim])[solids]
+    standing = (floor.heights > LOWEST) & ~widened(tall & ~posts, 1)
+    closed = cv2.morphologyEx(standing.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    labels, _ = ndimage.label(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
+    pieces: dict[int, Piece] = {}
+    owners, floor.owners, floor.surfaces = floor.owners, np.zeros_like(floor.owners), np.zeros_like(floor.surfaces)
+    for number, box in enumerate(ndimage.find_objects(labels), 1):
+        own, heights = labels[box] == number, floor.heights[box]
+        if own.sum() * CELL**2 < SMALLEST:
+            continue
+        ids, counts = np.unique(owners[box][own], return_counts=True)
+        earlier = [id for id in ids[np.argsort(-counts)].tolist() if id in known and id not in pieces]
+        piece = known[earlier[0]] if earlier else Piece(new_id())
+        xy = floor.grid.centres(np.add(np.argwhere(own), (box[0].start, box[1].start)))
+        piece.outline = cv2.boxPoints(cv2.minAreaRect(xy.astype(np.float32))).astype(float)
+        piece.top, piece.level = float(heights[own].max()), _level(heights[own])
+        pieces[piece.id], floor.owners[box][own] = piece, piece.id
+        if piece.level:
+            floor.surfaces[box] |= own & (np.abs(heights - piece.level - 0.05) < 0.12)
+    return pieces
+
+
+def _level(heights: Array) -> float | None:
+    heights = heights[(heights > LOWEST) & (heights < TALL - 0.1)]
+    tries = np.arange(LOWEST, TALL, 0.01)
+    near = np.abs(heights - tries[:, None]) < 0.02
+    best = near[near.sum(axis=1).argmax()]
+    return float(np.median(heights[best])) if best.sum() * CELL**2 > SMALLEST / 2 else None
+
+
+def portray(piece: Piece, view: View, floor: FloorMap) -> None:
+    """Keep this view of it, if it shows more than the last."""
+    corners = np.vstack(
+        [np.column_stack([piece.outline, np.full(4, z)]) for z in (0, min(piece.top, view.T_base_camera[2, 3]))]
+    )
+    u, v, depths = view.project(corners)
+    if depths.min() < 0.15:
+        return
+    size = np.array([view.camera.width, view.camera.height])
+    low, high = np.array([u.min(), v.min()]), np.array([u.max(), v.max()])
+    inner = low.clip(0, size), high.clip(0, size)
+    if min(inner[1] - inner[0]) < 12:
+        return
+    patch = np.s_[int(inner[0][1]) : int(inner[1][1]) : 2, int(inner[0][0]) : int(inner[1][0]) : 2]
+    points = view.points[patch]
+    own = (floor.owners[floor.grid.index(points)] == piece.id) | _rim(floor, points, piece.id)
+    hidden = np.mean((view.depth[patch] > 0) & (view.depth[patch] < depths.min() - 0.25))
+    whole = np.prod(inner[1] - inner[0]) / np.prod(high - low) * (1 - hidden)
+    worth = float(np.sqrt(min((own & (points[..., 2] > 0.05)).sum(), 3000)) * whole**2)
+    if piece.portrayed < WHOLE * whole * piece.bulk:  # the old picture was of a part only
+        piece.portrait.discount(max(piece.portrayed / piece.bulk, 0.05))
+    if worth > max(GLIMPSE, piece.portrait.worth):
+        piece.portrayed = float(whole * piece.bulk)
+        piece.portrait.offer(worth, lambda: cut_out(view.rgb, *inner, 1.15 + 0.25 * (piece.top > TALL)))
+
+
+def _rim(floor: FloorMap, points: Array, id: int) -> Array:
+    """Its sides may fall a cell outside it."""
+    return np.any(
+        [floor.owners[floor.grid.index(points[..., :2] + by)] == id for by in CELL * np.array([(1, 1), (-1, -1)])],
+        axis=0,
+    )
