@@ -6,10 +6,11 @@ import numpy as np
 
 from sayso.action.arm import Arm
 from sayso.action.gaze import Gaze, Glance
-from sayso.action.routes import MARGIN, Routes
+from sayso.action.routes import Routes
 from sayso.action.steering import free_run, pursue, turning
 from sayso.core.floor_map import Lookout
 from sayso.core.geometry import Array, bearing, length, wrapped
+from sayso.core.grids import CELL, distance_from
 from sayso.core.robot import LIDAR, BaseSpec, Command, Robot
 from sayso.core.skills import Outcome
 
@@ -48,7 +49,7 @@ class Driver:
                 routes, planned = self.routes(bold), self.time
                 goal = aim(routes)
                 way = None if goal is None or not routes.reaches(goal) else routes.to(goal)
-                furthest = max(furthest, 0 if way is None else len(way) * 0.05)
+                furthest = max(furthest, 0 if way is None else len(way) * CELL)
             if length(here - mark) > 0.3:
                 mark, progressed = here.copy(), self.time
             if (
@@ -101,7 +102,7 @@ class Driver:
     def lift_to(self, height: float) -> None:
         self._posture[0] = np.clip(height, self.base.lower[0], self.base.upper[0])
         for _ in range(round(8 / STEP)):
-            if abs(self._state.posture[0] - self._posture[0]) < 0.002:
+            if abs(self._state.posture[0] - self._posture[0]) < 0.0004:
                 break
             self._step(np.zeros(2))
 
@@ -129,11 +130,9 @@ class Driver:
         return BROWSING if unsearched or not floor.seen[floor.grid.index(way[:25][-1])] else np.inf
 
     def _clear(self, way: Array) -> bool:
-        floor, ahead = self.bearings.floor, way[8:60]
-        window, grid = floor.near(self.bearings.place[:2], 3.5)
-        blocked = grid.points((floor.odds[window] > 0) | (floor.heights[window] > 0))
-        gaps = np.linalg.norm(ahead[::3, None] - blocked, axis=2)
-        return bool(gaps.min(initial=np.inf) > self.base.radius + MARGIN - 0.04)
+        nearby = self.bearings.floor.part(self.bearings.place[:2], 3.5)
+        gaps = distance_from(nearby.blocked)[nearby.grid.index(way[8:60])]
+        return bool(gaps.min(initial=np.inf) > self.base.radius - 0.01)
 
     def _step(self, speeds: Array) -> None:
         self._arm.check_stop()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sayso.action.driver import Driver
+from sayso.action.driver import NO_ROUTE, Driver
 from sayso.action.gaze import CLOSE_SIGHT, PATCHES, STRIDES, in_sight, unseen
 from sayso.action.routes import Routes
 from sayso.core.floor_map import widened
@@ -36,7 +36,7 @@ class Explorer:
         def aim(routes: Routes) -> Array | None:
             nonlocal exhausted
             self._goal = self._best(routes, odds)
-            exhausted = self._goal is None
+            exhausted = self._goal is None and routes.cut_off < 0.5  # or else a doorway may yet clear
             return self._goal
 
         outcome = driver.travel(aim, until=lambda: exhausted or until())
@@ -44,7 +44,7 @@ class Explorer:
             self._spent.append(self._goal)
             self._goal = None
             driver.look_round()
-        return not exhausted
+        return not (exhausted or outcome.reason == NO_ROUTE)
 
     def _best(self, routes: Routes, odds: Odds) -> Array | None:
         floor, walls = routes.floor, widened(routes.floor.walls, 1)

@@ -9,7 +9,7 @@ from sayso.core.geometry import Array, bearing, from_place, length, wrapped
 from sayso.core.robot import BaseSpec, CameraSpec
 
 LEVEL = 0.5  # rad: the wide camera's tilt, which keeps the horizon in its picture
-SIGHT, CLOSE_SIGHT = 3.0, 1.9  # m along the floor, for furniture and for small things
+SIGHT, CLOSE_SIGHT = 3.0, 2.5  # m along the floor, for furniture and for small things
 RAYS = np.array([(np.cos(angle), np.sin(angle)) for angle in np.radians(np.arange(0, 360, 6))])
 STRIDES = np.arange(0.45, SIGHT, 0.1)
 PATCHES = STRIDES * 0.1 * 2 * np.pi / len(RAYS)  # m² that each point of a ray stands for

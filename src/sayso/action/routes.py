@@ -6,8 +6,9 @@ from sayso.core.floor_map import Bearings
 from sayso.core.geometry import Array, length
 from sayso.core.grids import CELL, Ways, distance_from
 
-MARGIN = 0.04  # m: the least room beside the base, to the centres of the map's cells
+SQUEEZE, MARGIN = 0.012, 0.04  # m: the least room beside the base, to cells' centres, to pass and to stop
 COMFORT = 0.3  # m: the room that it likes
+WALKER_TOLL = 15.0
 UNKNOWN_TOLL = 0.3  # the extra cost of a metre that nothing has seen
 
 
@@ -18,10 +19,14 @@ class Routes:
         floor, here = bearings.floor, bearings.place[:2]
         self.floor, self.grid, self.here = floor, floor.grid, here
         self.room = distance_from(floor.blocked) - radius
-        open_ = self.room >= MARGIN
+        open_ = self.room >= SQUEEZE
         window, _ = floor.near(here, 0.4)  # it may always leave a tight spot
         open_[window] |= self.room[window] >= self.room[self.grid.index(here)] - 0.005
         tolls = 1 + 3 * (1 - self.room / COMFORT).clip(0) ** 2 + UNKNOWN_TOLL * ~floor.known
+        if len(bearings.movers):  # they may be gone by the time that it gets there, so they bar nothing
+            walking = np.zeros(self.grid.shape, bool)
+            walking[self.grid.index(bearings.movers)] = True
+            tolls += WALKER_TOLL * (1 - distance_from(walking) / (radius + 2 * COMFORT)).clip(0)
         self._ways = Ways(self.grid, np.where(open_ if bold else open_ & floor.known, tolls, np.inf), here)
         self.costs = self._ways.costs
 
@@ -32,6 +37,13 @@ class Routes:
         spots, costs = grid.points(usable), self.costs[window][usable]
         within = np.linalg.norm(spots - near[:2], axis=1) <= reach
         return spots[within], costs[within]
+
+    @property
+    def cut_off(self) -> float:
+        """Square metres of floor that it has had a good look at, and cannot now get to."""
+        return float(
+            ((self.room > COMFORT) & self.floor.seen & (self.floor.odds < 0) & ~np.isfinite(self.costs)).sum() * CELL**2
+        )
 
     def reaches(self, goal: Array) -> bool:
         return bool(np.isfinite(self.costs[self.grid.index(goal)]))

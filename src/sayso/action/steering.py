@@ -15,9 +15,9 @@ _AHEAD = np.arange(1, 17) * 0.05  # m along its arc
 
 
 def obstacles(bearings: Bearings, reach: float) -> Array:
-    window, grid = bearings.floor.near(bearings.place[:2], reach)
+    nearby = bearings.floor.part(bearings.place[:2], reach)
     echoes = bearings.echoes[np.linalg.norm(bearings.echoes - bearings.place[:2], axis=1) < reach]
-    return np.vstack([grid.points(bearings.floor.heights[window] > 0), echoes])
+    return np.vstack([nearby.grid.points(nearby.overhangs), echoes])
 
 
 def free_run(bearings: Bearings, radius: float, curvature: float, backwards: bool = False) -> float:

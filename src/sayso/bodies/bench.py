@@ -1,5 +1,7 @@
 """Work at a surface. The lift brings the arm's base level with it, and from there it is a tabletop."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sayso.action.arm import Arm, load_of
@@ -17,6 +19,7 @@ from sayso.perception.clouds import View
 from sayso.perception.eyes import Eyes
 
 BACK_OFF = 0.14  # m, before the lift goes down
+CLEAR = 0.0007  # m: it errs on the high side, so that the fingertips do not scrape
 FOUND = 0.07  # m: from where the head saw a thing to the edge of what the wrist sees
 _STEP = 0.01  # m
 _REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, :, 0]  # points on the surface
@@ -27,6 +30,7 @@ class Bench:
     def __init__(self, robot: Robot, arm: Arm, driver: Driver) -> None:
         self.arm, self._driver, self._eyes = arm, driver, Eyes(robot, naming=False)
         self._carry = Carry(arm, self._eyes)
+        self._camera_error: float | None = None
 
     @property
     def scene(self) -> Scene:
@@ -43,9 +47,14 @@ class Bench:
         return self.scene.grip is not None
 
     def set_up(self, level: float, posture: Waypoint | None = None) -> None:
-        self._eyes.forget()
-        self._driver.lift_to(level)
-        self.look(posture)
+        """The map gives the level to a centimetre or so. The wrist's camera, checked on the floor, does the rest."""
+        driver, eyes = self._driver, self._eyes
+        eyes.forget()
+        self._camera_error = eyes.sag(driver.lift) if self._camera_error is None else self._camera_error
+        driver.lift_to(level)
+        self.arm.go(posture or self.arm.spec.rest, self.scene)
+        driver.lift_to(driver.lift - eyes.sag() + self._camera_error + CLEAR)
+        eyes.look()
 
     def look(self, posture: Waypoint | None = None) -> Scene:
         self.arm.go(posture or self.arm.spec.rest, self.scene)
@@ -65,7 +74,13 @@ class Bench:
     def pick(self, xy: Array) -> Outcome:
         if (thing := self._thing_at(xy)) is None:
             return Outcome(False, "I could not make it out from above")
-        can = self._carry.affordance(SkillCall("carry", thing.id, None), self.scene)
+        scene = self.scene
+        if parts := [thing.id, *thing.on] * bool(thing.on) or [other.id for other in scene.resting_on(thing.id)]:
+            # The head saw one thing here, so these are its top and its body, with the neck hidden from above.
+            top = max((scene[id] for id in parts), key=lambda part: part.top)
+            thing = replace(top, bottom=0.0, on=())
+            scene = replace(scene, things={**scene.without(top.on).things, thing.id: thing})
+        can = self._carry.affordance(SkillCall("carry", thing.id, None), scene)
         outcome = can.run() if can.run else Outcome(False, can.reason)
         self.arm.rest(self.scene)
         return Outcome(False, "it slipped from the fingers") if outcome.ok and not self.holding else outcome
@@ -86,8 +101,10 @@ class Bench:
         outcome = can.run() if can.run else Outcome(False, can.reason)
         if self.holding:
             return outcome, None
-        thing = self.look().get(held.id)
-        if thing is None or not thing.seen:
+        expected, others = self.scene.get(held.id), set(self.scene.things) - {held.id}
+        news = [thing for thing in self.look() if thing.seen and thing.id not in others]
+        there = [new for new in news if new.id == held.id or (expected and length(new.xy - expected.xy) < FOUND)]
+        if (thing := max(there, key=lambda new: len(new.points), default=None)) is None:
             return Outcome(False, UNSEEN), None
         return Outcome(True) if goal is None or goal.met(self.scene) else Outcome(
             False, "it landed elsewhere"

@@ -26,6 +26,7 @@ from sayso.core.scene import Scene, Thing
 from sayso.core.skills import Outcome, Skill
 from sayso.models.captions import IMAGE_SIZE, caption_model
 from sayso.perception.atlas import Atlas
+from sayso.perception.furnishings import Piece
 from sayso.perception.map_files import load_map, save_map
 from sayso.perception.map_picture import map_picture
 from sayso.perception.scans import relocated
@@ -53,6 +54,7 @@ class Mobile:
         drawers = {"open": Drawers(self._trips, True, edges), "close": Drawers(self._trips, False, edges)}
         self.skills: dict[str, Skill] = {"go": self._trips, "carry": self._haulage, **drawers}
         self._searched_for, self._looked_round = 0.0, False
+        self._stood_back: set[int] = set()
 
     @property
     def scene(self) -> Scene:
@@ -74,6 +76,7 @@ class Mobile:
         self._atlas.begin()
         self._explorer.restart()
         self._haulage.failures.clear()
+        self._stood_back.clear()
         self._searched_for, self._looked_round = 0.0, False
         return True
 
@@ -119,6 +122,16 @@ class Mobile:
             partial(self._atlas.odds, noun, within),
             lambda: self._surveyor.news or self._driver.time > started + allowed,
         )
+        here = self._surveyor.bearings.place[:2]
+        unclear = [
+            piece
+            for piece in self._surveyor.pieces.values()
+            if not piece.shown_whole and piece.id not in self._stood_back and self._atlas.is_place(noun) and not within
+        ]
+        if not found and (found := bool(unclear)):
+            self._stand_back(
+                min(unclear, key=lambda piece: (piece.portrait.looks is not None, length(piece.xy - here)))
+            )
         self._searched_for += self.time - started
         self._atlas.update()
         return found
@@ -141,9 +154,7 @@ class Mobile:
         if item and not (thing.seen and item.portrait.embedded > 1 / CLOSE):
             self._trips.visit(thing.id)
         elif (piece := self._surveyor.pieces.get(thing.id)) and not piece.shown_whole:
-            self._trips.take(Stance(piece.xy[None], STANDING_BACK))
-            self._trips.glance(piece.xy)
-            self._atlas.update()
+            self._stand_back(piece)
 
     def needs_measuring(self, thing: Thing) -> bool:
         return False
@@ -166,3 +177,10 @@ class Mobile:
 
     def halt(self) -> None:
         self._arm.halt()
+
+    def _stand_back(self, piece: Piece) -> None:
+        """For a picture of the whole of it."""
+        self._stood_back.add(piece.id)
+        self._trips.take(Stance(piece.xy[None], STANDING_BACK))
+        self._trips.glance(piece.xy)
+        self._atlas.update()

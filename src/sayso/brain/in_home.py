@@ -30,7 +30,9 @@ class InHome(ByName):
             f"the {room.name}" + (f" ({tallied(piece.name for piece in pieces)})" if pieces else "")
             for room in self.scene
             if room.fixture and room.inside is None
-            for pieces in [[piece for piece in self.scene.contents(room.id) if piece.fixture and piece.name != USER]]
+            for pieces in [
+                [piece for piece in self.scene.contents(room.id) if piece.fixture and piece.seen and piece.name != USER]
+            ]
         ]
         wanted = "you" if selector.noun == USER else f"any {selector.phrase}{' like that' * bool(selector.filters)}"
         return f"I could not find {wanted}. I looked in {listed(rooms) or 'what I could see from here'}."

@@ -13,7 +13,7 @@ from sayso.brain.wording import listed
 
 UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
 UNFOUNDED = 0.2  # and of a reading that names what is not there
-WORTH_SAYING = 0.35  # the share that is enough for an answer or a refusal, which moves nothing
+WORTH_SAYING = 0.35  # the share that is enough for an answer, which moves nothing
 WORTH_ASKING = 0.1
 MOST_OFFERED = 3
 HARMS = {"people": "could hurt somebody", "animals": "could hurt an animal", "property": "could damage something"}
@@ -47,6 +47,9 @@ def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Ag
     for best in ranked[:1]:
         if _weight(best) >= total * (WORTH_SAYING if _harmless(best.outcome) else share):
             return _settled(best.outcome)
+    refusals = [act for act in ranked if isinstance(act.outcome, Halt) and act.outcome.result.status == "refused"]
+    if any(act.say >= WORTH_ASKING * total for act in refusals):  # so it must not offer to go ahead
+        raise Halt("asked", "I'm not sure that is something I can safely do. Can you put it another way?", "say")
     agendas = [act.outcome for act in ranked if act.say >= WORTH_ASKING * total and isinstance(act.outcome, Agenda)]
     if offers := [agenda for agenda in agendas if agenda.rounds][:MOST_OFFERED]:
         question = f"Should I {', or '.join(_worded(agenda) for agenda in offers)}?"
@@ -82,7 +85,7 @@ def _settled(outcome: Agenda | Halt) -> Agenda:
 def _harmless(outcome: Agenda | Halt) -> bool:
     """Whether a guess at it costs nothing. To say that an unsure reading failed, or to say nothing, would mislead."""
     if isinstance(outcome, Halt):
-        return outcome.result.status != "failed"
+        return outcome.result.status == "asked"
     return not (outcome.rounds or outcome.deferred) and all(step.verb != "wait" for step in outcome.questions)
 
 

@@ -43,7 +43,12 @@ class FloorMap:
 
     @property
     def blocked(self) -> Array:
-        return np.asarray((self.odds > 0) | (self.heights > 0))
+        return np.asarray((self.odds > 0) | self.overhangs)
+
+    @property
+    def overhangs(self) -> Array:
+        """What the depth camera adds to the lidar. Its noise would thicken the walls, and so shut doorways."""
+        return np.asarray((self.heights > 0) & ~(widened(self.heights > TALL, 1) & widened(self.odds > 0, 2)))
 
     @property
     def walls(self) -> Array:

@@ -67,6 +67,7 @@ class Atlas:
     def scene(self) -> Scene:
         """Positions are from the robot, so that the nearest thing comes first."""
         surveyor, user = self.surveyor, self.user
+        searched = set(np.unique(surveyor.bearings.floor.owners[surveyor.bearings.floor.searched]).tolist())
         things = [self._thing(room.id, room.name, room.heart, None, fixture=True) for room in self.rooms.values()]
         things += [
             replace(
@@ -74,6 +75,7 @@ class Atlas:
                     piece.id, USER if piece.id == user else self.name(piece), piece.xy, self.room_at(piece.xy), True
                 ),
                 ajar=self.ajar.get(piece.id),
+                seen=piece.id in searched,
             )
             for piece in self.pieces
         ]

@@ -15,7 +15,7 @@ from sayso.perception.furnishings import Piece
 from sayso.perception.measures import palette_of
 from sayso.perception.portraits import Portrait
 
-RANGE = 2.3  # m from the camera: small things further off cannot be named
+RANGE = 2.9  # m from the camera: small things further off cannot be named
 LARGEST = 0.3  # m: anything larger is part of the furniture
 RAISED = 0.006  # m
 FEWEST_PIXELS = 50

@@ -53,6 +53,14 @@ class Eyes:
             self._rename()
         return self.scene
 
+    def sag(self, below: float = 0.0) -> float:
+        """How much lower a camera finds a level surface than `below` metres under the arm's base."""
+        camera = self._robot.spec.cameras[0]
+        observation = self._robot.observe([camera.name])
+        link = self._body.links(observation.joints[None], observation.opening)[camera.link][0]
+        T = pose((0, 0, below)) @ link @ camera.T_link_camera
+        return float(levelled(camera, T, observation.frames[camera.name]).T_base_camera[2, 3] - T[2, 3])
+
     def forget(self) -> None:
         """The base has moved, so only what is in the hand is still so."""
         self._tracker.forget()

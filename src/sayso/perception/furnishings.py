@@ -17,6 +17,8 @@ LOWEST = 0.2  # m: anything lower is only an obstacle
 SMALLEST = 0.06  # m² of floor
 GLIMPSE = 7.0  # the worth of a picture that is too poor to name
 WHOLE = 0.75  # the share of a piece that its picture should show
+HOLLOW = 0.15  # m²: a hole no larger is the inside of something, such as a bin
+HEAD_IN_VIEW = 2.1  # m: from any nearer, a person's head is above the picture
 POST = 0.95  # m: something tall that is no wider than this, and stands alone, is not a wall
 
 
@@ -49,6 +51,8 @@ def find_pieces(floor: FloorMap, known: dict[int, Piece], new_id: Callable[[], i
     slim = [max(span.stop - span.start for span in box) * CELL < POST for box in ndimage.find_objects(solids)]
     posts = np.array([False, *slim])[solids]
     standing = (floor.heights > LOWEST) & ~widened(tall & ~posts, 1)
+    hollows, _ = ndimage.label(~widened(standing | tall, 1))
+    standing |= widened((np.bincount(hollows.ravel()) * CELL**2 < HOLLOW)[hollows], 1) & ~widened(tall, 1)
     closed = cv2.morphologyEx(standing.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     labels, _ = ndimage.label(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
     pieces: dict[int, Piece] = {}
@@ -95,6 +99,8 @@ def portray(piece: Piece, view: View, floor: FloorMap) -> None:
     own = (floor.owners[floor.grid.index(points)] == piece.id) | _rim(floor, points, piece.id)
     hidden = np.mean((view.depth[patch] > 0) & (view.depth[patch] < depths.min() - 0.25))
     whole = np.prod(inner[1] - inner[0]) / np.prod(high - low) * (1 - hidden)
+    whole *= min(1.0, depths.mean() / HEAD_IN_VIEW) if piece.top > TALL else 1.0
+    whole *= 1 - 0.3 * abs(np.mean(inner, axis=0)[0] / view.camera.cx - 1) ** 2  # the edge of a wide picture distorts
     worth = float(np.sqrt(min((own & (points[..., 2] > 0.05)).sum(), 3000)) * whole**2)
     if piece.portrayed < WHOLE * whole * piece.bulk:  # the old picture was of a part only
         piece.portrait.discount(max(piece.portrayed / piece.bulk, 0.05))

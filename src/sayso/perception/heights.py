@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from sayso.core.floor_map import TALL, Bearings, widened
 from sayso.core.geometry import Array
@@ -9,6 +10,7 @@ from sayso.perception.clouds import View
 
 RANGE = 3.3  # m along the floor: beyond it depth is too noisy to map
 LOW = 0.3  # m: a cell counts as seen once the camera has seen down to this height
+SPECK = 8  # pixels: fewer, with nothing near them, are noise
 PERSON = 0.45  # m from an echo off a leg: the rest of whoever is walking
 
 
@@ -32,6 +34,8 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     measured, touched = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, bool)
     np.maximum.at(measured, grid.index(points[standing]), points[standing, 2])
     touched[grid.index(points)] = True
+    patches, _ = ndimage.label(widened(measured > 0, 1))
+    measured[(np.bincount(patches[grid.index(points[standing])], minlength=patches.max() + 1) < SPECK)[patches]] = 0
 
     def past(heights: Array | float, through: View = view) -> Array:
         """How far beyond that height over each cell the camera saw."""

@@ -9,6 +9,7 @@ import numpy as np
 from sayso.core.geometry import Array
 
 SIZE = 224  # pixels a side
+GREY = 150  # beyond the frame
 BETTER = 1.45  # a picture must be worth this many times the embedded one to be embedded too
 
 
@@ -40,4 +41,4 @@ def cut_out(rgb: Array, low: Array, high: Array, border: float) -> Array:
     """A square round a box, whose corners are given as column and row."""
     scale = SIZE / (border * max(*(high - low), 8))
     warp = np.column_stack([scale * np.eye(2), SIZE / 2 - scale * (low + high) / 2])
-    return np.asarray(cv2.warpAffine(rgb, warp, (SIZE, SIZE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE))
+    return np.asarray(cv2.warpAffine(rgb, warp, (SIZE, SIZE), flags=cv2.INTER_CUBIC, borderValue=(GREY,) * 3))

@@ -9,7 +9,7 @@ from sayso.core.geometry import Array, from_place, turn
 from sayso.core.grids import CELL, distance_from
 
 TRUSTED = 8.0  # m: echoes from further off are too sparse to map
-HIT, MISS, SURE = 1.0, -0.6, 3.0  # log odds
+HIT, LINGERING, MISS, SURE = 1.0, 0.05, -0.6, 3.0  # log odds
 SETTLED = 30  # echoes, after which a cell's mean no longer moves
 PAIRED = 0.15  # m: an echo further than this from the map is something new
 ECHO_ERROR = 0.02  # m
@@ -64,7 +64,8 @@ def moving(floor: FloorMap, placed: Array) -> Array:
     return np.asarray(new)
 
 
-def add_scan(floor: FloorMap, ranges: Array, place: Array) -> None:
+def add_scan(floor: FloorMap, ranges: Array, place: Array, movers: Array) -> None:
+    """Whatever moved must stand for some seconds before it counts as fixed."""
     ends = from_place(place, echoes(np.fmin(ranges, TRUSTED - 1e-3)))
     floor.cover(np.vstack([ends, place[:2]]))
     window, grid = floor.near(place[:2], TRUSTED)
@@ -75,7 +76,11 @@ def add_scan(floor: FloorMap, ranges: Array, place: Array) -> None:
     hit[grid.index(np.vstack([ends[found], between]))] = True
     clear = cv2.erode(grid.fill(np.zeros(grid.shape, np.uint8), ends), None) > 0  # type: ignore[call-overload]
     odds = floor.odds[window]
-    odds += np.where(hit, np.float32(HIT), np.float32(MISS) * (clear & ~widened(hit, 1)))
+    gains = np.full(grid.shape, HIT, np.float32)
+    walking = np.zeros(grid.shape, bool)
+    walking[grid.index(movers)] = True
+    gains[widened(walking, 2)] = LINGERING
+    odds += np.where(hit, gains, np.float32(MISS) * (clear & ~widened(hit, 1)))
     odds.clip(-SURE, SURE, out=odds)
     cells = floor.grid.index(ends[found])
     means = floor.echoes[cells]

@@ -69,7 +69,7 @@ class Surveyor:
                 placed[np.isfinite(placed[:, 0])],
                 placed[scans.moving(bearings.floor, placed)],
             )
-            scans.add_scan(bearings.floor, state.scan, bearings.place)
+            scans.add_scan(bearings.floor, state.scan, bearings.place, bearings.movers)
         if not self.trail or length(self.trail[-1] - bearings.place[:2]) > 0.1:
             self.trail.append(bearings.place[:2].copy())
 
