@@ -64,7 +64,7 @@ class Gaze:
         nearby = floor.part(eye, SIGHT + 0.1)
         cells, visible = in_sight(nearby, eye[None], walls := widened(nearby.walls, 1))
         unlooked = (visible * unseen(nearby, walls)[cells])[0] @ PATCHES
-        gains = sum(np.roll(unlooked, by) for by in range(-5, 6))
+        gains = np.sum([np.roll(unlooked, by) for by in range(-5, 6)], axis=0)
         turns = np.abs((np.arctan2(RAYS[:, 1], RAYS[:, 0]) - place[2] + np.pi) % (2 * np.pi) - np.pi - pan)
         for ray in np.argsort(-gains / (2 + turns))[:20]:
             glance = Glance(self._base.wide, eye + SIGHT * RAYS[ray])
@@ -75,6 +75,10 @@ class Gaze:
         for glance in (Glance(self._base.wide, xy) for xy in self._bearings.curios):
             hidden = nearby.walls[nearby.grid.index(np.linspace(eye, glance.point, 60)[:45])].any()
             if 1.2 < length(glance.point - eye) < SIGHT and not hidden and self._fresh(glance, 2 * SHY):
+                return glance
+        for point, within in self._bearings.riddles:
+            glance = Glance(self._base.narrow, point)
+            if length(point - np.append(eye, self._base.head[2])) < within and self._fresh(glance, 2 * SHY):
                 return glance
         return self._at_surface(eye, pan)
 

@@ -47,4 +47,4 @@ class Stance:
         kept = 0.0 if self.spot is None else 0.02 * (np.linalg.norm(spots - self.spot, axis=1) < 0.01)
         best = np.where(chances > 0, chances + kept - WORTH_OF_A_METRE * costs, -np.inf).argmax()
         self.spot, self.target, self.chance = spots[best], self.targets[nearest[best]], float(chances[best])
-        return self.spot
+        return np.asarray(self.spot)

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from sayso.action.arm import Arm, load_of
 from sayso.action.carry import Carry
 from sayso.action.driver import Driver
 from sayso.action.paths import Waypoint
+from sayso.action.placements import RELEASE_SLACK
 from sayso.brain.goals import Goal, Inside, OnTop
 from sayso.brain.language import Step
 from sayso.core.geometry import Array, length
@@ -23,6 +26,7 @@ CLEAR = 0.0007  # m: it errs on the high side, so that the fingertips do not scr
 FOUND = 0.07  # m: from where the head saw a thing to the edge of what the wrist sees
 _STEP = 0.01  # m
 _REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, :, 0]  # points on the surface
+OVER_THE_RIM = (0.03, 0.24)  # m back from the middle of a bin and up: from there the camera sees all of its bottom
 UNSEEN = "I did not see it there afterwards"
 
 
@@ -128,18 +132,25 @@ class Bench:
 
     def _hollow_at(self, xy: Array) -> Array | None:
         """The middle of the opening, if the point is inside a rim with nothing under it for some way down."""
-        gaps = self.view.beyond(_REACH)
-        near = np.linalg.norm(_REACH[..., :2] - xy, axis=2)
-        rim = _REACH[(np.abs(gaps) < 0.035) & (near < 0.36), :2]
-        if len(rim) < 30 or np.nanmedian(gaps[near < 0.06]) < 0.1:
+        points = self.view.points[::3, ::3][self.view.depth[::3, ::3] > 0]
+        distances = np.linalg.norm(points[:, :2] - xy, axis=1)
+        rim = points[(np.abs(points[:, 2]) < 0.06) & (distances < 0.36), :2]
+        walls = points[(points[:, 2] > 0.1) & (points[:, 0] > xy[0] - 0.2) & (distances > 0.15), :2]
+        rim = rim[KDTree(walls).query(rim, distance_upper_bound=0.02)[0] > 0.02]
+        if len(rim) < 100 or (np.linalg.norm(rim - xy, axis=1) < 0.05).sum() > 20:
             return None
-        middle = (np.percentile(rim, 1, axis=0) + np.percentile(rim, 99, axis=0)) / 2
-        return np.asarray((middle + xy) / 2) if length(middle - xy) < 0.14 else None
+        middle, sides, _ = cv2.minAreaRect(rim)
+        return np.array(middle) if min(sides) > 0.2 and length(middle - xy) < 0.16 else None
 
     def _drop(self, middle: Array) -> tuple[Outcome, Array | None]:
         """It has been seen to go in if the bottom is higher somewhere than it was."""
         assert self.scene.grip
-        arm, before, hang = self.arm, self.view, float(load_of(self.scene.grip)[:, 2].max())
+        arm, hang = self.arm, float(load_of(self.scene.grip)[:, 2].max())
+        overhead = Waypoint(np.append(middle - (OVER_THE_RIM[0], 0), max(OVER_THE_RIM[1], hang + 0.05)), 0.0)
+        before = [self.view]  # what is in the hand hides a different part of the bottom in each
+        self._eyes.forget()
+        self.look(replace(overhead, yaw=1.2))
+        before.append(self.view)
         if not (
             outcome := arm.go(
                 Waypoint(np.append(middle, hang + 0.05), 0.0), self.scene.without(list(self.scene.things))
@@ -148,11 +159,12 @@ class Bench:
             return outcome, None
         if not self.holding:
             return Outcome(False, "it slipped from the fingers"), None
-        arm.set_fingers(arm.spec.gripper.max_opening)
+        arm.release(0.0, 2 * RELEASE_SLACK)
         self._eyes.let_go(None)
-        arm.pause(1.0)
-        self.look()
+        arm.pause(0.8)
+        self._eyes.forget()
+        self.look(overhead)
         points = self.view.points[::2, ::2][self.view.depth[::2, ::2] > 0]
         points = points[(np.linalg.norm(points[:, :2] - middle, axis=1) < 0.26) & (points[:, 2] < -0.06)]
-        risen = points[before.nearest(7).beyond(points) > 0.008]
+        risen = points[np.any([view.nearest(7).beyond(points) > 0.008 for view in before], axis=0)]
         return (Outcome(True), risen.mean(axis=0)) if len(risen) > 20 else (Outcome(False, UNSEEN), None)

@@ -15,7 +15,7 @@ from sayso.core.skills import Affordance, Outcome, SkillCall, hindrance
 from sayso.perception.clouds import View
 from sayso.perception.furnishings import Piece
 
-STAND_OFF = 0.79  # m: from the base to the edge of the top
+STAND_OFF, HANDLE_AT = 0.7, 0.68  # m: from the base to the furniture's outline on the map, and to a shut handle's tip
 PULL = 0.24  # m
 HANDLE = 0.08  # m: how far one stands out from a shut drawer's top, at most
 BITE = 0.022  # m: from a handle's tip to the fingers' middle
@@ -59,6 +59,10 @@ class Drawers:
         bench.set_up(piece.level or 0.0, SURVEY)
         if (found := _handle(bench.view)) is None:
             return Outcome(False, "I could see no handle")
+        if abs(off := found[0][0] + found[2] - HANDLE_AT) > 0.015:
+            trips.driver.creep(off)
+            bench.look(SURVEY)
+            found = _handle(bench.view) or found
         tip, inward, out = found
         if (out > PULL / 2) != self._opening or PULL / 8 < out < PULL / 2:
             self._edges[piece.id] = middle, outward

@@ -34,6 +34,7 @@ class Haulage:
         item = held if held and held.id == call.thing else self._surveyor.items[call.thing]
         destination = call.destination and self._settled(call.destination, item)
         routes, chance = self._trips.driver.routes(bold=True), 1.0
+        jobs: list[tuple[int | None, Piece | None, Array, str]]
         jobs = [] if scene.holds(item.id) else [(None, self._atlas.piece_under(item), item.centre[None], "it")]
         if destination:
             piece = self._piece_of(destination.support)
@@ -124,7 +125,7 @@ class Haulage:
         flattest = min(
             broad, key=lambda piece: length(piece.xy - here) + 10 * (piece.top - (piece.level or 0)), default=None
         )
-        return replace(destination, support=flattest and flattest.id)
+        return replace(destination, support=flattest.id if flattest else None)
 
     def _piece_of(self, support: int | None) -> Piece | None:
         item = self._surveyor.items.get(support or 0)

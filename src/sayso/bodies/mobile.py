@@ -120,7 +120,7 @@ class Mobile:
         self._atlas.at = None
         found = self._explorer.explore(
             partial(self._atlas.odds, noun, within),
-            lambda: self._surveyor.news or self._driver.time > started + allowed,
+            lambda: bool(self._surveyor.news) or self._driver.time > started + allowed,
         )
         here = self._surveyor.bearings.place[:2]
         unclear = [

@@ -10,6 +10,13 @@ SPEAKER = Selector("the", noun=USER)
 
 
 class Chores(Errands):
+    def goals(self) -> list[Goal]:
+        """To push a drawer is to shut it."""
+        pushed = [
+            thing for each in self._step.things if self._step.verb == "push" for thing in self._grounder.matches(each)
+        ]
+        return self.opened() if pushed and all(thing.fixture for thing in pushed) else super().goals()
+
     def visits(self) -> list[Goal]:
         found = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
         return [Visit(thing=thing.id, step=self._step) for thing in found]

@@ -65,17 +65,17 @@ class Visit(Goal):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Opened(Goal):
-    """That a drawer is open, or shut."""
+    """That a drawer is as `words` says: "open" or "shut"."""
 
     @property
     def skill(self) -> str:
-        return self.step.verb
+        return "open" if self.words == "open" else "close"
 
     def order(self, name: str) -> str:
-        return f"{self.step.verb} the {name}"
+        return f"{self.skill} the {name}"
 
     def met(self, scene: Scene) -> bool:
-        return self.thing in scene.things and scene[self.thing].ajar == (self.step.verb == "open")
+        return self.thing in scene.things and scene[self.thing].ajar == (self.words == "open")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -47,6 +47,14 @@ class InHome(ByName):
         things = [thing for thing in things if self.scene.holds(thing.id)] or things
         return [thing for thing in things if thing.noun == selector.noun] or things
 
+    def _sifted(
+        self, clause: Clause, selector: Selector, things: list[Thing], moved: Thing | None
+    ) -> tuple[list[Thing], bool]:
+        """A thing may have been moved since the speaker saw it, but furniture is where they say."""
+        if clause.kind in ("in", "within") and any(thing.fixture for thing in things):
+            return [thing for thing in things if self._stands("in", thing, self._anchors(clause))], False
+        return super()._sifted(clause, selector, things, moved)
+
     def _hinted(self, clause: Clause, selector: Selector, things: list[Thing]) -> list[Thing]:
         if clause.kind in ("nearest", "farthest") and things:
             spots = [anchor.xy for anchor in self._anchors(clause)] if clause.anchors else []

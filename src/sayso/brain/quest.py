@@ -10,8 +10,8 @@ from sayso.brain.grounding import Grounder
 from sayso.brain.language import ACTS, Selector, Step
 from sayso.core.scene import Thing
 
-WORTH_A_DETOUR, SURE = 0.08, 0.9  # a thing that fits between these is looked at from close by
-LAST_HOPES = 2  # and so are this many more, once there is nowhere else to look
+WORTH_A_DETOUR, SURE = 0.05, 0.9  # a thing that fits between these is looked at from close by
+LAST_HOPES = 4  # and so are this many more, once there is nowhere else to look
 
 
 @dataclass(eq=False)
@@ -44,8 +44,9 @@ class Quest:
             return True
         if within and self._hunt(selector, (), every, asking):
             return True
-        for thing in self._doubts(selector, 0.004, asking)[:LAST_HOPES]:
-            self._look_closer(thing)
+        for thing in self._doubts(selector, 1e-5, asking)[:LAST_HOPES]:
+            if not self.ground().matches(selector):
+                self._look_closer(thing)
         return bool(self.ground().matches(selector))
 
     def _hunt(self, selector: Selector, within: tuple[int, ...], every: bool, asking: bool) -> bool:

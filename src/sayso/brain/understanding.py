@@ -14,6 +14,7 @@ from sayso.brain.wording import listed
 UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
 UNFOUNDED = 0.2  # and of a reading that names what is not there
 WORTH_SAYING = 0.35  # the share that is enough for an answer, which moves nothing
+REFUSING = 0.6  # and for a refusal. Short of it, the agent asks, and still moves nothing
 WORTH_ASKING = 0.1
 MOST_OFFERED = 3
 HARMS = {"people": "could hurt somebody", "animals": "could hurt an animal", "property": "could damage something"}
@@ -40,15 +41,16 @@ def understand(readings: Iterable[Reading], interpret: Callable[[list[Step]], Ag
         act = next((act for act in acts.values() if _satisfies(act.outcome, outcome)), None)
         act = act or acts.setdefault(_effect(outcome), _Act(outcome))
         act.say += scale * reading.chance
-        if act.say >= share:
+        if act.say >= _needed(act.outcome, share):
             return _settled(act.outcome)
     total = UNEXPLORED * max(1 - sum(act.say for act in acts.values()), 0) + sum(map(_weight, acts.values()))
     ranked = sorted(acts.values(), key=lambda act: -_weight(act))
     for best in ranked[:1]:
-        if _weight(best) >= total * (WORTH_SAYING if _harmless(best.outcome) else share):
+        if _weight(best) >= total * (WORTH_SAYING if _harmless(best.outcome) else _needed(best.outcome, share)):
             return _settled(best.outcome)
-    refusals = [act for act in ranked if isinstance(act.outcome, Halt) and act.outcome.result.status == "refused"]
-    if any(act.say >= WORTH_ASKING * total for act in refusals):  # so it must not offer to go ahead
+    if any(
+        _refusal(act.outcome) and act.say >= WORTH_ASKING * total for act in ranked
+    ):  # so it must not offer to go ahead
         raise Halt("asked", "I'm not sure that is something I can safely do. Can you put it another way?", "say")
     agendas = [act.outcome for act in ranked if act.say >= WORTH_ASKING * total and isinstance(act.outcome, Agenda)]
     if offers := [agenda for agenda in agendas if agenda.rounds][:MOST_OFFERED]:
@@ -69,6 +71,14 @@ def vet(steps: Sequence[Step], abilities: str) -> None:
             raise Halt("refused", reason, "say")
     if any(step.verb in ("unclear", "survey") for step in steps):
         raise puzzled()
+
+
+def _needed(outcome: Agenda | Halt, share: float) -> float:
+    return REFUSING if _refusal(outcome) else share
+
+
+def _refusal(outcome: Agenda | Halt) -> bool:
+    return isinstance(outcome, Halt) and outcome.result.status == "refused"
 
 
 def _weight(act: _Act) -> float:

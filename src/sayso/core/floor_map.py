@@ -96,6 +96,7 @@ class Bearings:
     echoes: Array = field(default_factory=lambda: np.zeros((0, 2)))  # of the last scan
     movers: Array = field(default_factory=lambda: np.zeros((0, 2)))  # those of them that came from somebody walking
     curios: list[Array] = field(default_factory=list)  # furniture nearby that it has no whole picture of
+    riddles: list[tuple[Array, float]] = field(default_factory=list)  # things to look at again from within a distance
 
 
 class Lookout(Protocol):

@@ -34,10 +34,10 @@ class Grid:
     def points(self, mask: Array) -> Array:
         return self.centres(np.argwhere(mask))
 
-    def fill(self, layer: Array, outline: Array, value: int = 1) -> Array:
+    def fill(self, layer: Array, outline: Array) -> Array:
         """Paint the cells whose centres are inside an outline, or about on it."""
         corners = np.rint(16 * (outline / CELL - self.first - 0.5)).astype(np.int32)
-        return cv2.fillPoly(layer, [corners[:, ::-1].copy()], value, shift=4)
+        return np.asarray(cv2.fillPoly(layer, [corners[:, ::-1].copy()], 1, shift=4))
 
 
 def distance_from(mask: Array, cell: float = CELL) -> Array:

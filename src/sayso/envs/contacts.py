@@ -20,7 +20,8 @@ class Contacts:
         return [(time, part[0]) for time, part in self._touches if part not in self._gripped]
 
     def tick(self) -> None:
-        now, links = self._robot.time, {}
+        now = self._robot.time
+        links: dict[Part, set[int]] = {}
         for contact in self._bullet.getContactPoints(self._robot.body):
             if contact[2] != self._floor and (contact[9] > 0 or contact[8] < 0):
                 links.setdefault((contact[2], contact[4]), set()).add(contact[3])

@@ -8,9 +8,12 @@ import numpy as np
 from sayso.core.geometry import Array, length
 from sayso.core.scene import depth_inside
 from sayso.envs.draws import Made, Unsuitable, wordings_of
+from sayso.envs.floor_plan import Furniture
 from sayso.envs.floors import Floor
+from sayso.envs.furniture import TRAY
 from sayso.envs.homes import draw_home
 from sayso.envs.simulation import Simulation
+from sayso.envs.solids import CM
 
 FAR_OFF = 4.0  # m: the least shortest way to a target
 MINUTES = 5  # for each object
@@ -77,10 +80,12 @@ class HomeDraw:
 def _at(sim: Simulation, name: str, support: str) -> bool:
     """Released, and on a piece of furniture, in a bin, or on the tray that a person holds."""
     centre: Array = np.array(sim.object_positions()[name])
-    item = next(item for item in (*sim.world.furniture, *sim.world.people) if item.id == support)
-    height = getattr(item, "sides", (0, 0, 0.9))[2]
+    item = sim.world.standing[support]
+    height = item.sides[2] if isinstance(item, Furniture) else TRAY[2] * CM
     level = (
-        0.03 < centre[2] < height if getattr(item, "kind", "") == "bin" else height - 0.01 < centre[2] < height + 0.3
+        0.03 < centre[2] < height
+        if isinstance(item, Furniture) and item.kind == "bin"
+        else height - 0.01 < centre[2] < height + 0.3
     )
     return bool(level and depth_inside(item.outline, centre[:2]) > 0 and name not in sim.touching_robot())
 

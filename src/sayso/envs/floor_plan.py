@@ -28,7 +28,7 @@ def rectangle(x: tuple[float, float], y: tuple[float, float]) -> Array:
 def overlap(a: Array, b: Array) -> bool:
     """Of two convex outlines."""
     area, common = cv2.intersectConvexConvex(a.astype(np.float32), b.astype(np.float32))
-    return area > 0 and min(cv2.minAreaRect(common)[1]) > _TOUCH
+    return bool(area > 0 and min(cv2.minAreaRect(common)[1]) > _TOUCH)
 
 
 class Room(Table):
@@ -117,6 +117,10 @@ class FloorPlan(Table):
     def extent(self) -> Area:
         corners = np.array([room.corners for room in self.rooms]).reshape(-1, 2)
         return Area(*zip(corners.min(axis=0).tolist(), corners.max(axis=0).tolist(), strict=True))
+
+    @property
+    def standing(self) -> dict[str, Furniture | Person]:
+        return {piece.id: piece for piece in self.furniture} | {person.id: person for person in self.people}
 
     def walls(self) -> list[Area]:
         lines: dict[tuple[int, float], list[tuple[float, float]]] = defaultdict(list)

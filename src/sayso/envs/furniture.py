@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _SKIN = (0.87, 0.67, 0.53)
 
 
 def _slab(x: Span, y: Span, z: Span, colour: Colour) -> Part:
-    return box([abs(high - low) for low, high in (x, y, z)], colour).moved(*(sum(span) / 2 for span in (x, y, z)))
+    return box([abs(high - low) for low, high in (x, y, z)], colour).moved(sum(x) / 2, sum(y) / 2, sum(z) / 2)
 
 
 def _about(size: float) -> Span:
@@ -36,10 +36,10 @@ def _table(d: float, w: float, h: float, colour: Colour) -> list[Part]:
 def _fronts(x: float, y: Span, z: Span, count: tuple[int, int], colour: Colour) -> list[Part]:
     """Doors or drawers that are only painted on, so many across and so many up."""
     parts = []
-    ys, zs = np.linspace(*y, count[0] + 1), np.linspace(*z, count[1] + 1)
-    for across, up in np.ndindex(*count):
-        parts.append(_slab((x, x + 0.6), (ys[across] + 1, ys[across + 1] - 1), (zs[up] + 1, zs[up + 1] - 1), colour))
-        parts.append(box((1, 12, 1.6), DARK).moved(x + 1, ys[across : across + 2].mean(), zs[up + 1] - 7))
+    ys, zs = np.linspace(*y, count[0] + 1).tolist(), np.linspace(*z, count[1] + 1).tolist()
+    for (right, left), (low, high) in product(pairwise(ys), pairwise(zs)):
+        parts.append(_slab((x, x + 0.6), (right + 1, left - 1), (low + 1, high - 1), colour))
+        parts.append(box((1, 12, 1.6), DARK).moved(x + 1, (right + left) / 2, high - 7))
     return [part.as_paint() for part in parts]
 
 

@@ -146,7 +146,8 @@ class _Builder:
 
     def _things(self, plan: FloorPlan) -> Iterator[WorldObject]:
         """One of each of ten kinds, near the front of a surface. The mug is always in a kitchen."""
-        rng, spots = self._rng, []
+        rng = self._rng
+        spots: list[Array] = []
         surfaces = [piece for piece in plan.furniture if piece.kind in SURFACES]
         for shape in ["mug", *rng.permutation([shape for shape in USUAL_ROOMS if shape != "mug"])[:9].tolist()]:
             rooms = ("kitchen",) if shape == "mug" else USUAL_ROOMS[shape] if rng.random() < USUAL else ROOMS

@@ -75,7 +75,9 @@ class World(FloorPlan):
 
     @model_validator(mode="after")
     def _distinct_ids(self) -> Self:
-        for name, count in Counter(item.id for item in (*self.objects, *self.furniture, *self.people)).items():
+        for name, count in Counter(
+            item.id for group in (self.objects, self.furniture, self.people) for item in group
+        ).items():
             if count > 1:
                 raise ValueError(f"two objects have the id {name!r}")
         return self

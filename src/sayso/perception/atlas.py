@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import softmax
 
-from sayso.core.floor_map import TALL
+from sayso.core.floor_map import TALL, widened
 from sayso.core.geometry import Array, length, to_place
 from sayso.core.grids import distance_from
 from sayso.core.robot import Area
@@ -23,7 +23,9 @@ from sayso.perception.vocabulary import vocabulary
 
 PERSON, WALL, ROOM = "person", "wall", "room"  # among the names of furniture; and a room with none in it
 A_PLACE = 0.6  # a noun that fits some name of furniture or of a room this well is not that of a small thing
+CLEAR, CLOSER = 0.7, 0.65  # a thing that is named less surely is looked at again from this share of the distance
 SURE = 0.9  # furniture that is named this surely is not looked at again
+EXPLORED, TELLING = 0.92, -8.0  # a room is named once this much is seen, or a picture fits with this logit
 UNLIKELY, UNNAMED = 0.25, 0.6  # the worth of searching the least likely place, and a room that has no name yet
 
 
@@ -56,11 +58,16 @@ class Atlas:
 
     def update(self) -> None:
         surveyor = self.surveyor
-        if due := [each for each in (*surveyor.pieces.values(), *surveyor.items.values()) if each.portrait.due]:
+        if due := surveyor.news:
             pictures = [np.asarray(each.portrait.picture) for each in due]
             for each, embedding in zip(due, vision_model().embed_images(pictures), strict=True):
                 each.portrait.add(embedding)
                 each.portrait.settled = isinstance(each, Piece) and each.shown_whole and self._kinds(each).max() > SURE
+        surveyor.bearings.riddles = [
+            (item.centre, CLOSER / item.portrait.embedded)
+            for item in surveyor.items.values()
+            if item.portrait.looks is not None and softmax(self._things.logits(item.portrait.looks)).max() < CLEAR
+        ]
         self._find_rooms()
 
     @property
@@ -86,7 +93,7 @@ class Atlas:
             things.append(
                 self._small(item, put_in or (piece.id if piece and piece.id in known else self.room_at(item.centre)))
             )
-        grip = self.held and Grip(self._small(self.held, None), np.eye(4))
+        grip = Grip(self._small(self.held, None), np.eye(4)) if self.held else None
         by_id = {thing.id: thing for thing in things}
         at = self.at if self.at in by_id else self.room_at(surveyor.bearings.place)
         return Scene(self._work_area, by_id, grip, at, user, described=True, home=True)
@@ -188,8 +195,11 @@ class Atlas:
         ids = [earlier.get(number) or self.surveyor.new_id() for number in every]
         self._cells, self.rooms = np.array([0, *ids])[numbers], {}
         hearts = ndimage.maximum_position(distance_from((numbers == 0) | floor.blocked), numbers, every) if ids else []
+        walls = widened(floor.walls, 4)
         for id, heart in zip(ids, hearts, strict=True):
             within = [piece for piece in self.pieces if self.room_at(piece.xy) == id and self.name(piece) != PERSON]
             logits = [self._rooms.logits(np.asarray(piece.portrait.looks)) for piece in within]
-            name = self._rooms.nouns[int(np.max(logits, axis=0).argmax())] if within else ROOM
+            best = np.max(logits, axis=0) if within else np.zeros(1)
+            explored = floor.looked[widened(self._cells == id, 4) & (floor.odds <= 0) & ~walls].mean() > EXPLORED
+            name = self._rooms.nouns[int(best.argmax())] if within and (explored or best.max() > TELLING) else ROOM
             self.rooms[id] = Room(id, floor.grid.centres(np.array(heart)), name)

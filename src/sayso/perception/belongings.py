@@ -49,10 +49,10 @@ def surface(piece: Piece, view: View) -> tuple[Array, Array] | None:
     points = view.points
     coarse = points[::4, ::4]
     over = (depth_inside(piece.outline, coarse[..., :2]) > -0.08) & (view.depth[::4, ::4] > 0)
-    samples = coarse[over & (np.abs(coarse[..., 2] - piece.level) < 0.05)].astype(float)
+    samples = coarse[over & (np.abs(coarse[..., 2] - piece.level + 0.015) < 0.06)].astype(float)
     if len(samples) < 80:
         return None
-    counts, edges = np.histogram(samples[:, 2], 20)
+    counts, edges = np.histogram(samples[:, 2], 24)
     level = edges[counts.argmax() : counts.argmax() + 2].mean()
     for band in (0.01, 0.005):
         level = np.median(samples[np.abs(samples[:, 2] - level) < band, 2])
@@ -87,7 +87,7 @@ def sightings(piece: Piece, view: View) -> Iterator[Sighting]:
         width, span = sides(own)
         whole = low.min() > 2 and (high < np.subtract(view.depth.shape, 3)).all()
         centre = (own.min(axis=0) + own.max(axis=0)) / 2
-        resting = above[group].min() < 0.03 and 0.009 < above[group].max() < LARGEST
+        resting = above[group].min() < 0.03 and 0.006 + 0.002 * view.project(centre)[2] < above[group].max() < LARGEST
         if (
             whole
             and resting
@@ -96,7 +96,7 @@ def sightings(piece: Piece, view: View) -> Iterator[Sighting]:
             and depth_inside(extent, centre[:2]) > 0.005
         ):
             colours = view.rgb[tuple(pixels[group].T)].astype(np.float32) / 255
-            cloud = Cloud(own, np.tile(np.float32([0, 0, 0.5]), (len(own), 1)), colours)
+            cloud = Cloud(own, np.tile([0, 0, 0.5], (len(own), 1)), colours)
             foot = int(RAISED * view.camera.fy / view.depth[tuple(pixels[group[0]])])
             yield Sighting(
                 centre.astype(float), width, palette_of(cloud.thinned(600)), (low[::-1], np.add(high, (foot, 0))[::-1])

@@ -59,7 +59,10 @@ class Eyes:
         observation = self._robot.observe([camera.name])
         link = self._body.links(observation.joints[None], observation.opening)[camera.link][0]
         T = pose((0, 0, below)) @ link @ camera.T_link_camera
-        return float(levelled(camera, T, observation.frames[camera.name]).T_base_camera[2, 3] - T[2, 3])
+        frame = observation.frames[camera.name]
+        counts, edges = np.histogram(View(camera, T, frame.rgb, frame.depth).points[::4, ::4, 2], 28, (-0.07, 0.07))
+        roughly = pose((0, 0, -edges[counts.argmax() : counts.argmax() + 2].mean())) @ T
+        return float(levelled(camera, roughly, frame).T_base_camera[2, 3] - T[2, 3])
 
     def forget(self) -> None:
         """The base has moved, so only what is in the hand is still so."""

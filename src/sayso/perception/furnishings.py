@@ -10,8 +10,9 @@ from scipy import ndimage
 from sayso.core.floor_map import TALL, FloorMap, widened
 from sayso.core.geometry import Array
 from sayso.core.grids import CELL
+from sayso.core.scene import depth_inside
 from sayso.perception.clouds import View
-from sayso.perception.portraits import Portrait, cut_out
+from sayso.perception.portraits import GREY, Portrait, cut_out
 
 LOWEST = 0.2  # m: anything lower is only an obstacle
 SMALLEST = 0.06  # m² of floor
@@ -81,7 +82,7 @@ def _level(heights: Array) -> float | None:
     return float(np.median(heights[best])) if best.sum() * CELL**2 > SMALLEST / 2 else None
 
 
-def portray(piece: Piece, view: View, floor: FloorMap) -> None:
+def portray(piece: Piece, view: View) -> None:
     """Keep this view of it, if it shows more than the last."""
     corners = np.vstack(
         [np.column_stack([piece.outline, np.full(4, z)]) for z in (0, min(piece.top, view.T_base_camera[2, 3]))]
@@ -96,7 +97,7 @@ def portray(piece: Piece, view: View, floor: FloorMap) -> None:
         return
     patch = np.s_[int(inner[0][1]) : int(inner[1][1]) : 2, int(inner[0][0]) : int(inner[1][0]) : 2]
     points = view.points[patch]
-    own = (floor.owners[floor.grid.index(points)] == piece.id) | _rim(floor, points, piece.id)
+    own = depth_inside(piece.outline, points[..., :2]) > -1.5 * CELL
     hidden = np.mean((view.depth[patch] > 0) & (view.depth[patch] < depths.min() - 0.25))
     whole = np.prod(inner[1] - inner[0]) / np.prod(high - low) * (1 - hidden)
     whole *= min(1.0, depths.mean() / HEAD_IN_VIEW) if piece.top > TALL else 1.0
@@ -106,12 +107,12 @@ def portray(piece: Piece, view: View, floor: FloorMap) -> None:
         piece.portrait.discount(max(piece.portrayed / piece.bulk, 0.05))
     if worth > max(GLIMPSE, piece.portrait.worth):
         piece.portrayed = float(whole * piece.bulk)
-        piece.portrait.offer(worth, lambda: cut_out(view.rgb, *inner, 1.15 + 0.25 * (piece.top > TALL)))
+        piece.portrait.offer(worth, lambda: _picture(piece, view, *inner))
 
 
-def _rim(floor: FloorMap, points: Array, id: int) -> Array:
-    """Its sides may fall a cell outside it."""
-    return np.any(
-        [floor.owners[floor.grid.index(points[..., :2] + by)] == id for by in CELL * np.array([(1, 1), (-1, -1)])],
-        axis=0,
-    )
+def _picture(piece: Piece, view: View, low: Array, high: Array) -> Array:
+    """Something tall and thin fills little of a square, so what is round it is greyed out."""
+    if piece.top <= TALL:
+        return cut_out(view.rgb, low, high, 1.15)
+    own = (depth_inside(piece.outline, view.points[..., :2]) > -0.2) & (view.points[..., 2] > 0.03)
+    return cut_out(np.where(widened(own, 1)[..., None], view.rgb, np.uint8(GREY)), low, high, 1.4)

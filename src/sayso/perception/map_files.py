@@ -93,7 +93,8 @@ def save_map(surveyor: Surveyor, folder: Path) -> None:
     greys = np.select([floor.blocked, floor.known], [_OCCUPIED, _FREE], _UNKNOWN).astype(np.uint8)
     Image.fromarray(np.rot90(greys)).save(image := io.BytesIO(), "PPM")
     write_whole(folder / IMAGE, image.getvalue())
-    ros = _RosMap(image=IMAGE, resolution=CELL, origin=(*(floor.grid.first * CELL).round(3).tolist(), 0.0))
+    x, y = (floor.grid.first * CELL).round(3).tolist()
+    ros = _RosMap(image=IMAGE, resolution=CELL, origin=(x, y, 0.0))
     write_whole(folder / GRID, yaml.safe_dump(ros.model_dump(mode="json") | {"negate": 0, "mode": "trinary"}).encode())
 
 

@@ -74,7 +74,7 @@ def add_scan(floor: FloorMap, ranges: Array, place: Array, movers: Array) -> Non
     between = np.linspace(ends[joined], np.roll(ends, 1, axis=0)[joined], 4).reshape(-1, 2)
     hit = np.zeros(grid.shape, bool)
     hit[grid.index(np.vstack([ends[found], between]))] = True
-    clear = cv2.erode(grid.fill(np.zeros(grid.shape, np.uint8), ends), None) > 0  # type: ignore[call-overload]
+    clear = cv2.erode(grid.fill(np.zeros(grid.shape, np.uint8), ends), None) > 0
     odds = floor.odds[window]
     gains = np.full(grid.shape, HIT, np.float32)
     walking = np.zeros(grid.shape, bool)
@@ -95,7 +95,7 @@ def relocated(floor: FloorMap, ranges: Array) -> Array | None:
     if len(found) < 20:
         return None
     gaps = distance_from(floor.odds > 0)
-    rough, reach = np.exp(-((gaps / 0.15) ** 2)).astype(np.float32), int(np.abs(found).max() / CELL) + 2
+    rough, reach = np.exp(-((gaps / 0.15) ** 2)).astype(np.float32), int(np.linalg.norm(found, axis=1).max() / CELL) + 2
     standing, candidates = (floor.odds < 0) & (gaps > 0.2), []
     for yaw in np.radians(np.arange(0, 360, 3)):
         pattern = np.zeros((2 * reach + 1,) * 2, np.float32)

@@ -30,9 +30,10 @@ class Surveyor:
         self._last: BaseState | None = None
 
     @property
-    def news(self) -> bool:
-        """Whether it has a picture of something that has not been named from one as good."""
-        return any(each.portrait.due for each in (*self.pieces.values(), *self.items.values()))
+    def news(self) -> list[Piece | Item]:
+        """What it has a picture of, and has not named from one as good."""
+        found: list[Piece | Item] = [*self.pieces.values(), *self.items.values()]
+        return [each for each in found if each.portrait.due]
 
     def new_id(self) -> int:
         self.last_id += 1
@@ -51,7 +52,7 @@ class Surveyor:
             add_heights(self.bearings, view, self._base.radius)
             self.pieces = find_pieces(self.bearings.floor, self.pieces, self.new_id)
             for piece in self._nearby():
-                portray(piece, view, self.bearings.floor)
+                portray(piece, view)
             self.bearings.curios = [piece.xy for piece in self._nearby() if not piece.shown_whole]
         if self._base.narrow.name in observation.frames:
             self._search(self._view(self._base.narrow, observation, 5))
