@@ -23,7 +23,7 @@ from sayso.brain.language import ACTS, Step
 from sayso.brain.planner import Planner, Reading, Situation
 from sayso.brain.planners import planner_for
 from sayso.brain.pursuit import Pursuit
-from sayso.brain.quest import Quest, remainder
+from sayso.brain.quest import Quest, Remainder
 from sayso.brain.understanding import understand, vet
 from sayso.brain.wording import sentence
 from sayso.core.body import Traveller
@@ -174,6 +174,7 @@ class Agent:
 
     def _carry_out(self, agenda: Agenda, losses: int = 0) -> list[str]:
         first = agenda.grounder
+        remainder = Remainder(agenda) if self._traveller and losses < MOST_LOSSES else None
         self._talk.refer([thing.id for thing in first.it], first.named)
         pursuit, replies = Pursuit(self._body, self._planner, self._look, self._tell, self._poll, *self._manner), []
         try:
@@ -182,7 +183,7 @@ class Agent:
                 rest = self._safe(draw_up(widened, later))
                 replies = [pursuit.achieve(goals, rest.grounder) for goals in rest.rounds][-1:]
         except Lost:
-            if not self._traveller or losses == MOST_LOSSES or not (left := remainder(agenda, pursuit.achieved)):
+            if not (remainder and (left := remainder.after(pursuit.achieved))):
                 raise
         finally:
             moved, doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]

@@ -32,7 +32,9 @@ class Glance:
 def unseen(floor: FloorMap, walls: Array) -> Array:
     """What a sight of each cell is worth. The floor before a solid that only the lidar has met counts for more."""
     unmeasured = (floor.odds > 0) & ~widened(floor.heights > 0, 2)
-    return np.asarray((~floor.looked + np.float32(3) * widened(unmeasured, 4)) * ~walls)
+    return np.asarray(
+        (~floor.looked * np.where(floor.odds < 0, np.float32(0.5), 1) + np.float32(3) * widened(unmeasured, 4)) * ~walls
+    )
 
 
 def in_sight(floor: FloorMap, spots: Array, walls: Array) -> tuple[tuple[Array, Array], Array]:

@@ -79,16 +79,25 @@ class Quest:
         self.study(thing)
 
 
-def remainder(agenda: Agenda, achieved: set[Goal]) -> list[Step]:
-    """The plan's acts, less what is done, to be grounded afresh."""
-    steps = []
-    for step in agenda.steps:
-        left = {goal.thing for goal in agenda.goals if goal.step is step and goal not in achieved}
-        counts = [(each, sum(thing.id in left for thing in agenda.grounder.matches(each))) for each in step.things]
-        things = [
-            replace(each, quantity=min(count, each.quantity)) if isinstance(each.quantity, int) else each
-            for each, count in counts
-            if count
-        ]
-        steps += [replace(step, things=tuple(things))] if things else []
-    return steps
+class Remainder:
+    """Made before a plan is acted on, while the things that it means are still where they were seen."""
+
+    def __init__(self, agenda: Agenda) -> None:
+        self._agenda = agenda
+        acts = [step for step in agenda.steps if step.verb in ACTS]
+        self._meant = {
+            each: {thing.id for thing in agenda.grounder.matches(each)} for step in acts for each in step.things
+        }
+
+    def after(self, achieved: set[Goal]) -> list[Step]:
+        """The plan's acts, less what is done, to be grounded afresh."""
+        steps = []
+        for step in self._agenda.steps:
+            left = {goal.thing for goal in self._agenda.goals if goal.step is step and goal not in achieved}
+            things = [
+                replace(each, quantity=min(count, each.quantity)) if isinstance(each.quantity, int) else each
+                for each in step.things
+                if (count := len(left & self._meant.get(each, set())))
+            ]
+            steps += [replace(step, things=tuple(things))] if things else []
+        return steps

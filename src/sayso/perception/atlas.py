@@ -24,6 +24,9 @@ from sayso.perception.vocabulary import vocabulary
 PERSON, WALL, ROOM = "person", "wall", "room"  # among the names of furniture; and a room with none in it
 A_PLACE = 0.6  # a noun that fits some name of furniture or of a room this well is not that of a small thing
 CLEAR, CLOSER = 0.7, 0.65  # a thing that is named less surely is looked at again from this share of the distance
+FAINT = -7.0  # logits: so is one that no name fits better than this
+DOUBT = 0.85  # and its fit to any noun is at most this
+SEAT, LUMPY, UNUSUAL = 0.62, 0.25, 0.15  # a flat part this low, with a back this much higher, seldom has things on it
 SURE = 0.9  # furniture that is named this surely is not looked at again
 EXPLORED, TELLING = 0.92, -8.0  # a room is named once this much is seen, or a picture fits with this logit
 UNLIKELY, UNNAMED = 0.25, 0.6  # the worth of searching the least likely place, and a room that has no name yet
@@ -42,7 +45,8 @@ class Atlas:
         self._things, self._low, self._tall, self._rooms = map(vocabulary, ("things", "furniture", "tall", "rooms"))
         self._furniture = self._low.nouns + self._tall.nouns
         self.rooms: dict[int, Room] = {}
-        self._cells, self._grid = np.zeros((1, 1), int), surveyor.bearings.floor.grid  # each cell's room
+        self._grid = surveyor.bearings.floor.grid
+        self._cells = np.zeros(self._grid.shape, int)  # each cell's room
         self._as_places = lru_cache(256)(self._places_for)
         self.held: Item | None = None
         self.at: int | None = None
@@ -66,7 +70,7 @@ class Atlas:
         surveyor.bearings.riddles = [
             (item.centre, CLOSER / item.portrait.embedded)
             for item in surveyor.items.values()
-            if item.portrait.looks is not None and softmax(self._things.logits(item.portrait.looks)).max() < CLEAR
+            if item.portrait.looks is not None and self._unclear(item)
         ]
         self._find_rooms()
 
@@ -143,6 +147,7 @@ class Atlas:
         if not self.is_place(noun) and (small := [index for index, thing in enumerate(things) if thing.id in items]):
             looks = [items[things[index].id].portrait.looks for index in small]
             fits[small] = self._things.match(noun, looks, prior[small])
+            fits[small] *= [DOUBT if self._unclear(items[things[index].id]) else 1 for index in small]
         return fits
 
     def is_place(self, noun: str) -> bool:
@@ -161,7 +166,10 @@ class Atlas:
             by_room[room.id] = room.id in within if within else likelihood
         of_floor = by_room[self._cells[self._grid.index(floor.grid.points(np.ones(floor.grid.shape, bool)))]]
         for piece in () if self.is_place(noun) else self.surveyor.pieces.values():
-            by_piece[piece.id] = max(piece.id in within, by_room[self.room_at(piece.xy) or 0])
+            seat = piece.level is not None and piece.level < SEAT and piece.top > piece.level + LUMPY
+            by_piece[piece.id] = max(
+                piece.id in within, by_room[self.room_at(piece.xy) or 0] * (UNUSUAL if seat else 1)
+            )
         return of_floor.reshape(floor.grid.shape), by_piece[floor.owners]
 
     def _places_for(self, noun: str) -> tuple[Array, Array]:
@@ -169,6 +177,10 @@ class Atlas:
         fits = knowledge().fits(noun, self._rooms.nouns + self._furniture) * (noun not in self._things.nouns)
         rooms, furniture = np.split(fits * (fits > max(A_PLACE, 0.8 * fits.max())), [len(self._rooms.nouns)])
         return (rooms, 0 * furniture) if rooms.max() > furniture.max() else (0 * rooms, furniture)
+
+    def _unclear(self, item: Item) -> bool:
+        logits = self._things.logits(item.portrait.looks) if item.portrait.looks is not None else np.array([-np.inf])
+        return bool(logits.max() < FAINT or softmax(logits).max() < CLEAR)
 
     def _kinds(self, piece: Piece) -> Array:
         """The probability of each name of furniture. Its height says which of them compete."""

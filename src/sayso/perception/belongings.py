@@ -18,6 +18,7 @@ from sayso.perception.portraits import Portrait
 RANGE = 2.9  # m from the camera: small things further off cannot be named
 LARGEST = 0.3  # m: anything larger is part of the furniture
 RAISED = 0.006  # m
+FLAT, CONTRAST = 0.03, 14  # something no higher than this must differ this much from the surface, of 255
 FEWEST_PIXELS = 50
 MARGIN = 0.07  # m: a spot counts as searched if this much round it is in the picture
 
@@ -87,20 +88,17 @@ def sightings(piece: Piece, view: View) -> Iterator[Sighting]:
         width, span = sides(own)
         whole = low.min() > 2 and (high < np.subtract(view.depth.shape, 3)).all()
         centre = (own.min(axis=0) + own.max(axis=0)) / 2
-        resting = above[group].min() < 0.03 and 0.006 + 0.002 * view.project(centre)[2] < above[group].max() < LARGEST
-        if (
-            whole
-            and resting
-            and view.project(centre)[2] < RANGE + 0.3
-            and 0.015 < span < LARGEST
-            and depth_inside(extent, centre[:2]) > 0.005
-        ):
-            colours = view.rgb[tuple(pixels[group].T)].astype(np.float32) / 255
-            cloud = Cloud(own, np.tile([0, 0, 0.5], (len(own), 1)), colours)
-            foot = int(RAISED * view.camera.fy / view.depth[tuple(pixels[group[0]])])
-            yield Sighting(
-                centre.astype(float), width, palette_of(cloud.thinned(600)), (low[::-1], np.add(high, (foot, 0))[::-1])
-            )
+        distance, tallest = float(view.project(centre)[2]), above[group].max()
+        resting = above[group].min() < 0.03 and 0.006 + 0.002 * distance < tallest < LARGEST
+        if not (whole and resting and distance < RANGE + 0.15 and 0.015 < span < LARGEST):
+            continue
+        colours, patch = view.rgb[tuple(pixels[group].T)], view.rgb[low[0] - 2 : high[0] + 3, low[1] - 2 : high[1] + 3]
+        ground = np.median(np.vstack([patch[-1], patch[:, 0], patch[:, -1]]), axis=0)
+        stands_out = np.median(np.abs(colours - ground).max(axis=1)) > CONTRAST
+        if (stands_out or tallest > FLAT) and depth_inside(extent, centre[:2]) > 0.005:
+            cloud = Cloud(own, np.tile([0, 0, 0.5], (len(own), 1)), colours / np.float32(255))
+            box = low[::-1], np.add(high, (int(RAISED * view.camera.fy / distance), 0))[::-1]
+            yield Sighting(centre.astype(float), width, palette_of(cloud.thinned(600)), box)
 
 
 def in_plain_view(points: Array, view: View, hidden_by: float) -> Array:

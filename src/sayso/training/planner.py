@@ -15,7 +15,7 @@ from sayso.models.runtime import best_dtype, quietly
 from sayso.training.lora import Recipe, fit
 from sayso.training.phrasings import Example, examples
 
-RECIPE = Recipe(LANGUAGE_MODEL, examples=38_100, batch=12, learning_rate=6e-4)
+RECIPE = Recipe(LANGUAGE_MODEL, examples=39_480, batch=12, learning_rate=6e-4)
 IGNORED = -100  # the label of a token that is not learned
 Encoded = tuple[list[int], list[int]]  # a prompt's tokens and its plan's
 
