@@ -16,6 +16,7 @@ from sayso.brain.answers import BLIND, about_itself, about_scene
 from sayso.brain.caution import CALIBRATED, Caution
 from sayso.brain.context import Context
 from sayso.brain.conversation import Conversation
+from sayso.brain.goals import Visit
 from sayso.brain.grounding import Grounder
 from sayso.brain.halt import Halt, Lost
 from sayso.brain.harm import made_safe
@@ -188,7 +189,10 @@ class Agent:
         finally:
             moved, doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]
             self._talk.did(agenda, moved, doings, pursuit.troubles, finished=bool(replies))
-        return replies or self._carry_out(self._safe(self._sought(left)), losses + 1)
+        if replies:
+            return replies
+        done = [sentence(claim) for goal, claim in pursuit.achieved.items() if not isinstance(goal, Visit)]
+        return done + self._carry_out(self._safe(self._sought(left)), losses + 1)
 
     def _answer(self, step: Step, request: str) -> str:
         if step.verb in BLIND:

@@ -17,6 +17,7 @@ CHUNK = 0.1  # s
 BUMP = 0.03  # rad: a joint this far from its target has met something
 SEAM = 0.002  # rad: a motion must start this near to where the last one ended
 BUMPED = "the arm met something"
+SLIPPED = "it slipped from the fingers"
 SQUEEZE_TIME = 0.15  # s: the grip has reached its force by then
 OBSTACLE_MARGIN = 0.004  # m
 NO_WAY = "the arm has no clear way there"
@@ -63,7 +64,7 @@ class Arm:
             bumped = np.abs(felt.joints - chunk[-1]).max() > BUMP
             if bumped or (carrying and felt.opening < EMPTY_HAND):
                 self.halt()
-                return Outcome(False, BUMPED if bumped else "it slipped from the fingers")
+                return Outcome(False, BUMPED if bumped else SLIPPED)
         return Outcome(True)
 
     def set_fingers(self, opening: float) -> None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from sayso.action.arm import Arm, load_of
+from sayso.action.arm import SLIPPED, Arm, load_of
 from sayso.action.carry import Carry
 from sayso.action.driver import Driver
 from sayso.action.paths import Waypoint
@@ -27,6 +27,7 @@ FOUND = 0.07  # m: from where the head saw a thing to the edge of what the wrist
 _STEP = 0.01  # m
 _REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, :, 0]  # points on the surface
 OVER_THE_RIM = (0.03, 0.24)  # m back from the middle of a bin and up: from there the camera sees all of its bottom
+ASIDE = 1.3  # rad
 UNSEEN = "I did not see it there afterwards"
 
 
@@ -87,7 +88,7 @@ class Bench:
         can = self._carry.affordance(SkillCall("carry", thing.id, None), scene)
         outcome = can.run() if can.run else Outcome(False, can.reason)
         self.arm.rest(self.scene)
-        return Outcome(False, "it slipped from the fingers") if outcome.ok and not self.holding else outcome
+        return Outcome(False, SLIPPED) if outcome.ok and not self.holding else outcome
 
     def place(self, xy: Array, onto_thing: bool) -> tuple[Outcome, Array | None]:
         """Near a point, or in or on the thing that is there. Also gives where it then saw what it had held."""
@@ -101,6 +102,8 @@ class Bench:
         elif (middle := self._hollow_at(xy)) is not None:
             return self._drop(middle)
         destination = goal.destination(self.scene, 0) if goal else Destination("there", self._open_space(xy, held))
+        if not self.holding:
+            return Outcome(False, SLIPPED), None
         can = self._carry.affordance(SkillCall("carry", held.id, destination), self.scene)
         outcome = can.run() if can.run else Outcome(False, can.reason)
         if self.holding:
@@ -120,15 +123,22 @@ class Bench:
 
     def _open_space(self, xy: Array, held: Thing) -> Region:
         """Bare surface, with room for the thing whichever way it is turned."""
-        bare = np.pad(np.abs(self.view.beyond(_REACH)) < 0.006, 1)
+        views = self._both_sides(self.arm.paths.where(self.arm.angles))
+        bare = np.pad(np.any([np.abs(view.beyond(_REACH)) < 0.006 for view in views], axis=0), 1)
         room = distance_from(~bare, _STEP)[1:-1, 1:-1]
-        depths = room - min(held.radius + 0.01, 0.8 * room.max())
+        depths = room - min(held.radius + 0.01, max(0.85 * room.max(), 0.6 * held.radius))
 
         def depth(points: Array) -> Array:
             cells = np.rint((points - _REACH[0, 0, :2]) / _STEP).astype(int).clip(0, np.subtract(room.shape, 1))
-            return np.asarray(depths[cells[..., 0], cells[..., 1]] - (room.max() < 0.03))
+            return np.asarray(depths[cells[..., 0], cells[..., 1]])
 
         return Region(xy, depth, 0.2)
+
+    def _both_sides(self, posture: Waypoint) -> list[View]:
+        """The last view, and one with the hand turned, so that what it holds hides something else."""
+        last = self.view
+        self.look(replace(posture, yaw=ASIDE, pitch=0.0))
+        return [last, self.view]
 
     def _hollow_at(self, xy: Array) -> Array | None:
         """The middle of the opening, if the point is inside a rim with nothing under it for some way down."""
@@ -147,10 +157,8 @@ class Bench:
         assert self.scene.grip
         arm, hang = self.arm, float(load_of(self.scene.grip)[:, 2].max())
         overhead = Waypoint(np.append(middle - (OVER_THE_RIM[0], 0), max(OVER_THE_RIM[1], hang + 0.05)), 0.0)
-        before = [self.view]  # what is in the hand hides a different part of the bottom in each
         self._eyes.forget()
-        self.look(replace(overhead, yaw=1.2))
-        before.append(self.view)
+        before = self._both_sides(overhead)
         if not (
             outcome := arm.go(
                 Waypoint(np.append(middle, hang + 0.05), 0.0), self.scene.without(list(self.scene.things))
@@ -158,7 +166,7 @@ class Bench:
         ).ok:
             return outcome, None
         if not self.holding:
-            return Outcome(False, "it slipped from the fingers"), None
+            return Outcome(False, SLIPPED), None
         arm.release(0.0, 2 * RELEASE_SLACK)
         self._eyes.let_go(None)
         arm.pause(0.8)

@@ -30,7 +30,7 @@ class Pursuit:
     checking: bool
     tried: list[Option] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)
-    achieved: set[Goal] = field(default_factory=set)  # those that some look has shown to be met
+    achieved: dict[Goal, str] = field(default_factory=dict)  # what held when it last looked, or when its round ended
 
     def achieve(self, goals: list[Goal], grounder: Grounder) -> str:
         """Say what the last look showed."""
@@ -68,7 +68,8 @@ class Pursuit:
 
     def _check(self, progress: Round) -> Scene:
         scene = self.look()
-        self.achieved |= {goal for goal in progress.claims if goal.met(scene)}
+        earlier = {goal: claim for goal, claim in self.achieved.items() if goal not in progress.claims}
+        self.achieved = earlier | {goal: claim for goal, claim in progress.claims.items() if goal.met(scene)}
         self.tell(
             "check", {"goals": [{"text": text, "met": goal.met(scene)} for goal, text in progress.claims.items()]}
         )

@@ -1,6 +1,6 @@
 """In a home, a plan is grounded only once the robot has found what it names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from sayso.brain.agenda import Agenda
@@ -89,7 +89,7 @@ class Remainder:
             each: {thing.id for thing in agenda.grounder.matches(each)} for step in acts for each in step.things
         }
 
-    def after(self, achieved: set[Goal]) -> list[Step]:
+    def after(self, achieved: Collection[Goal]) -> list[Step]:
         """The plan's acts, less what is done, to be grounded afresh."""
         steps = []
         for step in self._agenda.steps:

@@ -9,6 +9,7 @@ from sayso.core.geometry import Array
 from sayso.perception.clouds import View
 
 RANGE = 3.3  # m along the floor: beyond it depth is too noisy to map
+SHARP = 2.2  # m: within it, depth is good enough to trim the fringe that noise has added to a thing
 LOW = 0.3  # m: a cell counts as seen once the camera has seen down to this height
 SPECK = 8  # pixels: fewer, with nothing near them, are noise
 PERSON = 0.45  # m from an echo off a leg: the rest of whoever is walking
@@ -45,8 +46,9 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
         return gaps
 
     heights = floor.heights[window]
-    gone = (past(np.minimum(heights, eye[2]) - 0.06, view.nearest(3)) > 0.25) | (touched & (heights < 0.15))
-    heights[gone & framed & ~widened(measured > 0, 1)] = 0
+    gone = (past(np.minimum(heights, eye[2]) - 0.04, view.nearest(3)) > 0.25) | (touched & (heights < 0.15))
+    sharp = np.linalg.norm(xy - here, axis=2) < SHARP
+    heights[gone & framed & (measured == 0) & (sharp | ~widened(measured > 0, 1))] = 0
     walking = np.zeros(grid.shape, bool)
     walking[grid.index(bearings.movers)] = True
     np.maximum(heights, measured * (framed & ~widened(walking, round(PERSON / 0.05))), out=heights)
