@@ -37,7 +37,7 @@ def test_a_drawer_a_question_and_a_thing_that_is_nowhere():
         agent = Agent(sim.robot)
         assert agent.do("open the drawer").status == "done"
         assert sim.drawers()["chest"] > 0.2
-        assert agent.do("close the drawer").status == "done"
+        assert agent.do("undo that").status == "done"
         assert sim.drawers()["chest"] < 0.02
         assert agent.do("is there a cup in the kitchen?").reply.startswith("Yes")
         result = agent.do("bring me the hammer")

@@ -68,9 +68,10 @@ class Bench:
     def pack_up(self) -> bool:
         """Whether the arm is now stowed and low, as it must be for driving."""
         arm, base = self.arm, self._driver.base
-        for scene in (self.scene, self.scene, self.scene.without(list(self.scene.things))):
-            if stowed := np.abs(arm.angles - base.stowed).max() < 0.01 or arm.go(base.stowed, scene).ok:
-                break
+        stowed = np.abs(arm.angles - base.stowed).max() < 0.01 or arm.go(base.stowed, self.scene).ok
+        if not stowed:  # what it remembers may be in the way of an arm that is not
+            self._eyes.forget()
+            stowed = arm.go(base.stowed, self._eyes.look()).ok
         if stowed and self._driver.lift > base.lower[0] + 0.01:
             self._driver.creep(-BACK_OFF)
             self._driver.lift_to(base.lower[0])
@@ -113,9 +114,8 @@ class Bench:
         there = [new for new in news if new.id == held.id or (expected and length(new.xy - expected.xy) < FOUND)]
         if (thing := max(there, key=lambda new: len(new.points), default=None)) is None:
             return Outcome(False, UNSEEN), None
-        return Outcome(True) if goal is None or goal.met(self.scene) else Outcome(
-            False, "it landed elsewhere"
-        ), thing.centre
+        met = goal is None or goal.met(self.scene)
+        return Outcome(met, "" if met else "it landed elsewhere"), thing.centre
 
     def _thing_at(self, xy: Array) -> Thing | None:
         near = [thing for thing in self.scene.things.values() if length(thing.xy - xy) < min(thing.radius, 0.1) + FOUND]
@@ -159,11 +159,8 @@ class Bench:
         overhead = Waypoint(np.append(middle - (OVER_THE_RIM[0], 0), max(OVER_THE_RIM[1], hang + 0.05)), 0.0)
         self._eyes.forget()
         before = self._both_sides(overhead)
-        if not (
-            outcome := arm.go(
-                Waypoint(np.append(middle, hang + 0.05), 0.0), self.scene.without(list(self.scene.things))
-            )
-        ).ok:
+        rims = [thing.id for thing in self.scene.things.values() if thing.top < 0.03]
+        if not (outcome := arm.go(Waypoint(np.append(middle, hang + 0.05), 0.0), self.scene.without(rims))).ok:
             return outcome, None
         if not self.holding:
             return Outcome(False, SLIPPED), None

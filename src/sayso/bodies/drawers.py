@@ -89,8 +89,7 @@ class Drawers:
         arm, yaw, along = self._trips.bench.arm, bearing(inward), np.append(inward, 0)
         grip = Waypoint(tip + BITE * along - (0, 0, 0.012), yaw)
         slid = Waypoint(grip.position + by * along, yaw)
-        empty = self._trips.bench.scene.without(list(self._trips.bench.scene.things))
-        outcome = arm.go(grip.at_height(0.12), empty)
+        outcome = arm.go(grip.at_height(0.12), self._trips.bench.scene)
         for fingers, goal in ((0.07, grip), (0.0, slid)) if outcome.ok else ():
             arm.set_fingers(fingers)
             motion = arm.paths.straight(arm.angles, goal, 1.3 * TOUCH_SPEED)

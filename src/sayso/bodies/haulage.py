@@ -79,6 +79,8 @@ class Haulage:
             self._atlas.held, self._atlas.at = item, piece.id
             self._surveyor.items.pop(item.id, None)
             item.inside = item.beside = None
+            for load in [other.id for other in self._surveyor.items.values() if other.inside == item.id]:
+                del self._surveyor.items[load]  # it has gone along, and is found again when it is next seen
         return outcome
 
     def _put_down(self, item: Item, destination: Destination) -> Outcome:

@@ -13,6 +13,7 @@ from sayso.core.events import Result
 
 REMEMBERED = 50  # turns, and deeds that can be undone
 ABOUT_ITSELF = ("why", "recap", "abilities", "wait")  # asking these does not replace what they ask about
+_OPPOSITES = {"open": "close", "close": "open"}
 _IT = (Selector("it"),)
 
 
@@ -112,6 +113,10 @@ class Conversation:
     def _expanded(self, step: Step) -> list[Step]:
         if step.verb == "yes":
             raise puzzled()
+        if step.verb == "recall" and step.things[0].filters:  # whether it is in some place can be found out
+            return [replace(step, verb="check")]
+        if step.verb == "undo" and not step.things and self._task and all(old.verb in _OPPOSITES for old in self._task):
+            return [replace(old, verb=_OPPOSITES[old.verb]) for old in self._task[::-1]]
         if step.verb not in ("again", "instead"):
             return [step]
         if not self._task:

@@ -58,7 +58,7 @@ class Atlas:
         """A new request: nothing counts as searched or seen until it has been again."""
         self.since, self._spoken_at = self.surveyor.time, self.surveyor.bearings.place[:2].copy()
         self.surveyor.bearings.floor.searched[:] = False
-        self.ajar = {}
+        self.at, self.ajar = None, {}
 
     def update(self) -> None:
         surveyor = self.surveyor
@@ -196,7 +196,7 @@ class Atlas:
 
     def _small(self, item: Item, inside: int | None) -> Thing:
         thing = self._thing(item.id, self.name(item) or Thing.noun, item.centre, inside, fixture=False)
-        return replace(thing, palette=item.palette, seen=item.time >= self.since, beside=item.beside)
+        return replace(thing, palette=item.palette, seen=item.time > self.since, beside=item.beside)
 
     def _find_rooms(self) -> None:
         """A room keeps its id while its heart stays in it, and is named for the pictures of its furniture."""
