@@ -98,16 +98,16 @@ class Chooser:
             for other in pending
             if scene[other.thing].inside in goal.anchors and other.anchors != goal.anchors
         )
-        if goal.step.verb == "exchange" and leaving and len(pending) > 2:  # it would bury what has yet to come out
-            reason = f"the {scene[leaving[0]].name} has to come out first"
-            call = SkillCall(goal.skill, goal.thing, goal.destination(scene, 0))
-            return [
-                Option(
-                    goal, call, goal.step.say, 1.0, Affordance(0, reason, leaving), goal.order(scene[goal.thing].name)
-                )
-            ]
-        company = sum(other.anchors == goal.anchors for other in pending) - 1
-        return self._weigh(goal, goal.thing, goal.destination(scene, company), scene)
+        if not (goal.step.verb == "exchange" and leaving and len(pending) > 2):
+            company = sum(other.anchors == goal.anchors for other in pending) - 1
+            options = self._weigh(goal, goal.thing, goal.destination(scene, company), scene)
+            foresee = options[0].can.foresee if leaving else None
+            placed = foresee().things.get(goal.thing) if foresee else None
+            if placed is None or all(placed.bottom < scene[id].top - 0.01 for id in leaving):
+                return options
+        can = Affordance(0, f"the {scene[leaving[0]].name} has to come out first", leaving)  # or it would be buried
+        call = SkillCall(goal.skill, goal.thing, goal.destination(scene, 0))
+        return [Option(goal, call, goal.step.say, 1.0, can, goal.order(scene[goal.thing].name))]
 
     def _weigh(
         self, goal: Goal, thing: int, destination: Destination | None, scene: Scene, enabling: bool = False
