@@ -28,7 +28,7 @@ FAINT = -7.0  # logits: so is one that no name fits better than this
 DOUBT = 0.85  # and its fit to any noun is at most this
 SEAT, LUMPY, UNUSUAL = 0.62, 0.25, 0.15  # a flat part this low, with a back this much higher, seldom has things on it
 SURE = 0.9  # furniture that is named this surely is not looked at again
-EXPLORED, TELLING = 0.92, -8.0  # a room is named once this much is seen, or a picture fits with this logit
+EXPLORED, TELLING = 0.92, -6.5  # a room is named once this much is seen, or a picture fits with this logit
 UNLIKELY, UNNAMED = 0.25, 0.6  # the worth of searching the least likely place, and a room that has no name yet
 
 
