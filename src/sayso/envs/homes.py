@@ -42,34 +42,34 @@ class _Cramped(Exception):
     """This draw has no room for something."""
 
 
-def draw_home(rng: np.random.Generator, scale: int = 1, walker: bool = False) -> World:
-    """Of 50 to 120 m² and three to six rooms, times `scale`. The speaker and the robot start in one room."""
+def draw_home(rng: np.random.Generator, walker: bool = False) -> World:
+    """Of 50 to 120 m² and three to six rooms. The speaker and the robot start in one room."""
     while True:
         try:
-            return _Builder(rng, scale).home(walker)
+            return _Builder(rng).home(walker)
         except _Cramped:
             continue
 
 
 class _Builder:
-    def __init__(self, rng: np.random.Generator, scale: int) -> None:
+    def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         count = int(rng.integers(3, 7))
-        area = scale * float(np.clip(count * rng.uniform(16, 21), 50, 119))
+        area = float(np.clip(count * rng.uniform(16, 21), 50, 119))
         width = round(float(np.sqrt(area * rng.uniform(1, 1.6))), 1)
         areas = [Area((0.0, width), (0.0, float(np.ceil(10 * area / width)) / 10))]
-        while len(areas) < count * scale:
+        while len(areas) < count:
             areas += self._halves(areas.pop(0))
             areas.sort(key=lambda part: -np.prod(part.high - part.low))
         others = sorted(3 + rng.permutation(3)[: count - 3])
-        self._kinds = [ROOMS[index] for index in (0, 1, 2, *others) for _ in range(scale)]
+        self._kinds = [ROOMS[index] for index in (0, 1, 2, *others)]
         self._rooms = [
             Room(
-                id=self._numbered(kind, self._kinds[:at]),
+                id=kind,
                 corners=(tuple(part.low), tuple(part.high)),
                 color=self._paint(0.12, 0.4, 0.6),
             )
-            for at, (kind, part) in enumerate(zip(self._kinds, areas, strict=True))
+            for kind, part in zip(self._kinds, areas, strict=True)
         ]
         self._doors = list(self._doorways())
         self._taken: list[Array] = []
@@ -183,7 +183,3 @@ class _Builder:
         rng = self._rng
         hsv = rng.uniform(0.04, hues), saturation * rng.uniform(0.6, 1.2), min(value * rng.uniform(0.8, 1.3), 1)
         return colorsys.hsv_to_rgb(*hsv)
-
-    @staticmethod
-    def _numbered(kind: str, earlier: list[str]) -> str:
-        return f"{kind} {earlier.count(kind) + 1}" if kind in earlier else kind
