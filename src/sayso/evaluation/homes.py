@@ -87,7 +87,7 @@ def run_errand(family: str, seed: int, settings: Settings) -> Episode:
 
 def _far_point(draw: HomeDraw, here: Array) -> tuple[Array, float]:
     """A roomy spot a good way off, and how far it is."""
-    floor = Floor(draw.world, here, radius=0.3)
+    floor = Floor(draw.world, here)
     spots = floor.grid.points(np.isfinite(floor.ways.costs) & (floor.ways.costs > FAR_OFF) & (floor.clearance > 0.5))
     point = draw.rng.choice(spots)
     return point, floor.distance(point)

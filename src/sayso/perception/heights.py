@@ -10,6 +10,7 @@ from sayso.perception.clouds import View
 
 RANGE = 3.3  # m along the floor: beyond it depth is too noisy to map
 SHARP = 2.2  # m: within it, depth is good enough to trim the fringe that noise has added to a thing
+FLAT, NEAR = 0.15, 1.9  # m: what is lower than this can be told from the floor only from this near
 LOW = 0.3  # m: a cell counts as seen once the camera has seen down to this height
 SPECK = 8  # pixels: fewer, with nothing near them, are noise
 PERSON = 0.45  # m from an echo off a leg: the rest of whoever is walking
@@ -31,7 +32,7 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     points, depths = view.points[usable], view.depth[usable]
     distances = np.hypot(points[:, 0] - here[0], points[:, 1] - here[1])
     kept = (distances > radius + 0.08) & (distances < RANGE)
-    points, standing = points[kept], (points[:, 2] > 0.01 + 0.013 * depths)[kept]
+    points, standing = points[kept], (points[:, 2] > np.where(distances < NEAR, 0.01 + 0.013 * depths, FLAT))[kept]
     measured, touched = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, bool)
     np.maximum.at(measured, grid.index(points[standing]), points[standing, 2])
     touched[grid.index(points)] = True
@@ -46,7 +47,7 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
         return gaps
 
     heights = floor.heights[window]
-    gone = (past(np.minimum(heights, eye[2]) - 0.04, view.nearest(3)) > 0.25) | (touched & (heights < 0.15))
+    gone = (past(np.minimum(heights, eye[2]) - 0.04, view.nearest(3)) > 0.25) | (touched & (heights < FLAT))
     sharp = np.linalg.norm(xy - here, axis=2) < SHARP
     heights[gone & framed & (measured == 0) & (sharp | ~widened(measured > 0, 1))] = 0
     walking = np.zeros(grid.shape, bool)
