@@ -1,4 +1,4 @@
-"""When to ask rather than act. `sayso eval asking` fits the defaults; docs/results.md gives its table."""
+"""When to ask rather than act. `sayso eval asking` measures each choice; docs/results.md gives its table."""
 
 from dataclasses import dataclass
 

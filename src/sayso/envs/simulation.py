@@ -26,7 +26,7 @@ _ONLOOKER = cameras.pinhole("onlooker", (480, 400), 52, "", np.eye(4))
 
 
 class Simulation:
-    """`world` is a built-in world's name or a world file's path. One seed always gives one run."""
+    """`world` is a built-in world's name or a world file's path. The seed sets its layout and its noise."""
 
     def __init__(
         self,
