@@ -70,11 +70,10 @@ class Arm:
     def set_fingers(self, opening: float) -> None:
         """Hold still for as long as they need."""
         travel = max(abs(now - opening) for now in (self.opening, self._robot.observe().opening))
-        ticks = round((travel / self.spec.gripper.max_speed + SQUEEZE_TIME) * self.spec.control_rate)
-        self.play(np.tile(self.angles, (ticks, 1)), opening)
+        self.pause(travel / self.spec.gripper.max_speed + SQUEEZE_TIME, opening)
 
-    def pause(self, seconds: float) -> None:
-        self.play(np.tile(self.angles, (round(seconds * self.spec.control_rate), 1)))
+    def pause(self, seconds: float, opening: float | None = None) -> None:
+        self.play(np.tile(self.angles, (round(seconds * self.spec.control_rate), 1)), opening)
 
     def release(self, width: float, slack: float) -> None:
         """`width` is the thing's before it was squeezed."""

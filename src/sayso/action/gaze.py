@@ -64,7 +64,8 @@ class Gaze:
         floor, place = self._bearings.floor, self._bearings.place
         eye = from_place(place, self._base.head[:2])
         nearby = floor.part(eye, SIGHT + 0.1)
-        cells, visible = in_sight(nearby, eye[None], walls := widened(nearby.walls, 1))
+        opaque = nearby.walls
+        cells, visible = in_sight(nearby, eye[None], walls := widened(opaque, 1))
         unlooked = (visible * unseen(nearby, walls)[cells])[0] @ PATCHES
         gains = np.sum([np.roll(unlooked, by) for by in range(-5, 6)], axis=0)
         turns = np.abs((np.arctan2(RAYS[:, 1], RAYS[:, 0]) - place[2] + np.pi) % (2 * np.pi) - np.pi - pan)
@@ -75,7 +76,7 @@ class Gaze:
         if not self.searching:
             return None
         for glance in (Glance(self._base.wide, xy) for xy in self._bearings.curios):
-            hidden = nearby.walls[nearby.grid.index(np.linspace(eye, glance.point, 60)[:45])].any()
+            hidden = opaque[nearby.grid.index(np.linspace(eye, glance.point, 60)[:45])].any()
             if 1.2 < length(glance.point - eye) < SIGHT and not hidden and self._fresh(glance, 2 * SHY):
                 return glance
         for point, within in self._bearings.riddles:

@@ -24,8 +24,7 @@ class Routes:
         open_[window] |= self.room[window] >= self.room[self.grid.index(here)] - 0.005
         tolls = 1 + 3 * (1 - self.room / COMFORT).clip(0) ** 2 + UNKNOWN_TOLL * ~floor.known
         if len(bearings.movers):  # they may be gone by the time that it gets there, so they bar nothing
-            walking = np.zeros(self.grid.shape, bool)
-            walking[self.grid.index(bearings.movers)] = True
+            walking = self.grid.marked(bearings.movers)
             tolls += WALKER_TOLL * (1 - distance_from(walking) / (radius + 2 * COMFORT)).clip(0)
         self._ways = Ways(self.grid, np.where(open_ if bold else open_ & floor.known, tolls, np.inf), here)
         self.costs = self._ways.costs

@@ -32,7 +32,7 @@ class Haulage:
             return hindered
         held = self._atlas.held
         item = held if held and held.id == call.thing else self._surveyor.items[call.thing]
-        destination = call.destination and self._settled(call.destination, item)
+        destination = call.destination and self._settled(call.destination)
         routes, chance = self._trips.driver.routes(bold=True), 1.0
         jobs: list[tuple[int | None, Piece | None, Array, str]]
         jobs = [] if scene.holds(item.id) else [(None, self._atlas.piece_under(item), item.centre[None], "it")]
@@ -109,7 +109,7 @@ class Haulage:
             )
         return outcome
 
-    def _settled(self, destination: Destination, item: Item) -> Destination:
+    def _settled(self, destination: Destination) -> Destination:
         """With a piece of furniture in place of a room, or of anywhere: the nearest that has a broad top."""
         atlas, here = self._atlas, self._trips.driver.bearings.place[:2]
         if destination.support is not None and destination.support not in atlas.rooms:

@@ -18,11 +18,10 @@ class Chores(Errands):
         return self.opened() if pushed and all(thing.fixture for thing in pushed) else super().goals()
 
     def visits(self) -> list[Goal]:
-        found = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
-        return [Visit(thing=thing.id, step=self._step) for thing in found]
+        return [Visit(thing=thing.id, step=self._step) for thing in self._selected()]
 
     def opened(self) -> list[Goal]:
-        found = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
+        found = self._selected()
         if loose := [thing for thing in found if not thing.fixture]:
             raise Halt("refused", f"I can't {self._step.verb} the {loose[0].name}: I can only work drawers.", "can")
         words = "open" if self._step.verb == "open" else "shut"

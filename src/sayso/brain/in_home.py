@@ -52,7 +52,8 @@ class InHome(ByName):
     ) -> tuple[list[Thing], bool]:
         """A thing may have been moved since the speaker saw it, but furniture is where they say."""
         if clause.kind in ("in", "within") and any(thing.fixture for thing in things):
-            return [thing for thing in things if self._stands("in", thing, self._anchors(clause))], False
+            anchors = self._anchors(clause)
+            return [thing for thing in things if self._stands("in", thing, anchors)], False
         return super()._sifted(clause, selector, things, moved)
 
     def _hinted(self, clause: Clause, selector: Selector, things: list[Thing]) -> list[Thing]:

@@ -70,6 +70,9 @@ class Intents(ABC):
             raise WhichThing(question, self._step.things[0], [thing.id for thing in things])
         return [Goal(thing=things[0].id, step=self._step)]
 
+    def _selected(self) -> list[Thing]:
+        return [thing for selector in self._step.things for thing in self._grounder.select(selector)]
+
     def _moved(self) -> list[Goal]:
         if self._step.verb == "mean" and not all(map(self._grounder.matches, self._step.things)):
             raise puzzled()
@@ -98,8 +101,7 @@ class Intents(ABC):
         return goals
 
     def _exchanged(self) -> list[Goal]:
-        named = [thing for selector in self._step.things for thing in self._grounder.select(selector)]
-        loads = {thing: self._scene.contents(thing.id) for thing in named}
+        loads = {thing: self._scene.contents(thing.id) for thing in self._selected()}
         full = [thing for thing in loads if loads[thing]]
         pair = list(loads) if len(loads) == 2 else full
         if len(pair) != 2:

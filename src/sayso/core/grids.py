@@ -34,6 +34,12 @@ class Grid:
     def points(self, mask: Array) -> Array:
         return self.centres(np.argwhere(mask))
 
+    def marked(self, xy: Array) -> Array:
+        """A mask of the cells that hold these points."""
+        mask = np.zeros(self.shape, bool)
+        mask[self.index(xy)] = True
+        return mask
+
     def fill(self, layer: Array, outline: Array) -> Array:
         """Paint the cells whose centres are inside an outline, or about on it."""
         corners = np.rint(16 * (outline / CELL - self.first - 0.5)).astype(np.int32)

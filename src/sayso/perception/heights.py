@@ -33,9 +33,8 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     distances = np.hypot(points[:, 0] - here[0], points[:, 1] - here[1])
     kept = (distances > radius + 0.08) & (distances < RANGE)
     points, standing = points[kept], (points[:, 2] > np.where(distances < NEAR, 0.01 + 0.013 * depths, FLAT))[kept]
-    measured, touched = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, bool)
+    measured, touched = np.zeros(grid.shape, np.float32), grid.marked(points)
     np.maximum.at(measured, grid.index(points[standing]), points[standing, 2])
-    touched[grid.index(points)] = True
     patches, _ = ndimage.label(widened(measured > 0, 1))
     measured[(np.bincount(patches[grid.index(points[standing])], minlength=patches.max() + 1) < SPECK)[patches]] = 0
 
@@ -50,8 +49,7 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     gone = (past(np.minimum(heights, eye[2]) - 0.04, view.nearest(3)) > 0.25) | (touched & (heights < FLAT))
     sharp = np.linalg.norm(xy - here, axis=2) < SHARP
     heights[gone & framed & (measured == 0) & (sharp | ~widened(measured > 0, 1))] = 0
-    walking = np.zeros(grid.shape, bool)
-    walking[grid.index(bearings.movers)] = True
+    walking = grid.marked(bearings.movers)
     np.maximum(heights, measured * (framed & ~widened(walking, round(PERSON / 0.05))), out=heights)
     # Nothing tall hangs in the air: with no legs under it, it is somebody who has since walked on.
     odds = floor.odds[window]

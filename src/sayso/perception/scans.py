@@ -72,14 +72,11 @@ def add_scan(floor: FloorMap, ranges: Array, place: Array, movers: Array) -> Non
     found = ranges < TRUSTED
     joined = found & np.roll(found, 1) & (np.linalg.norm(ends - np.roll(ends, 1, axis=0), axis=1) < 4 * CELL)
     between = np.linspace(ends[joined], np.roll(ends, 1, axis=0)[joined], 4).reshape(-1, 2)
-    hit = np.zeros(grid.shape, bool)
-    hit[grid.index(np.vstack([ends[found], between]))] = True
+    hit = grid.marked(np.vstack([ends[found], between]))
     clear = cv2.erode(grid.fill(np.zeros(grid.shape, np.uint8), ends), None) > 0
     odds = floor.odds[window]
     gains = np.full(grid.shape, HIT, np.float32)
-    walking = np.zeros(grid.shape, bool)
-    walking[grid.index(movers)] = True
-    gains[widened(walking, 2)] = LINGERING
+    gains[widened(grid.marked(movers), 2)] = LINGERING
     odds += np.where(hit, gains, np.float32(MISS) * (clear & ~widened(hit, 1)))
     odds.clip(-SURE, SURE, out=odds)
     cells = floor.grid.index(ends[found])
