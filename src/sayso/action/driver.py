@@ -7,6 +7,7 @@ import numpy as np
 from sayso.action.arm import Arm
 from sayso.action.gaze import Gaze, Glance
 from sayso.action.routes import Routes
+from sayso.action.stances import ARRIVING, GIVING_WAY, Stance
 from sayso.action.steering import free_run, pursue, turning
 from sayso.core.floor_map import Lookout
 from sayso.core.geometry import Array, bearing, length, wrapped
@@ -20,6 +21,7 @@ LOOK_AHEAD = 1.5  # s: the longest that it drives without a look where it is goi
 BROWSING = 0.35  # m/s, while there is more to look at from here
 ARRIVED = 0.05  # m
 PATIENCE = 6.0  # s of standing still, for somebody to move out of the way
+SECOND_THOUGHTS = 3  # times on one trip that it gives way, or goes to see whether an obstacle is still there
 NO_ROUTE, STUCK = "there is no way there", "the way stayed blocked"
 
 Aim = Callable[[Routes], Array | None]  # picks where to go, given what can be reached
@@ -35,11 +37,33 @@ class Driver:
         self._glance: Glance | None = None
         self._looked_ahead = -np.inf
 
-    def routes(self, bold: bool = False) -> Routes:
-        return Routes(self.bearings, self.base.radius, bold)
+    def routes(self, bold: bool = False, hopeful: bool = False) -> Routes:
+        return Routes(self.bearings, self.base.radius, bold, hopeful)
 
     def travel(self, aim: Aim, bold: bool = False, until: Callable[[], bool] = lambda: False) -> Outcome:
         """Until it arrives, or `until` says so; and then it may still be rolling."""
+        doubted: list[Array] = []
+        for _ in range(SECOND_THOUGHTS):
+            if (outcome := self._follow(aim, bold, until)).ok:
+                return outcome
+            if outcome.reason == STUCK:  # whoever is in the way may have nowhere to go until it moves
+                self._follow(Stance(self.bearings.place[None, :2].copy(), GIVING_WAY), bold, until)
+                self.wait(PATIENCE / 2)
+                continue
+            routes = self.routes(bold, hopeful=True)
+            pinch = None if (goal := aim(routes)) is None or not routes.reaches(goal) else routes.pinch(goal)
+            if pinch is None or any(length(pinch[0] - old) < 0.5 for old in doubted):
+                return outcome
+            doubted.append(pinch[0])
+            self._follow(Stance(pinch[1][None], ARRIVING), bold, until)
+            self.take(Glance(self.base.wide, pinch[0]))
+        return self._follow(aim, bold, until)
+
+    def wait(self, seconds: float) -> None:
+        for _ in range(round(seconds / STEP)):
+            self._step(np.zeros(2))
+
+    def _follow(self, aim: Aim, bold: bool, until: Callable[[], bool]) -> Outcome:
         way, planned, progressed, started, furthest = None, -np.inf, self.time, self.time, 0.0
         self._feel(LIDAR)
         mark = self.bearings.place[:2].copy()

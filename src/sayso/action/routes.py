@@ -8,14 +8,18 @@ from sayso.core.grids import CELL, Ways, distance_from
 
 SQUEEZE, MARGIN = 0.012, 0.04  # m: the least room beside the base, to cells' centres, to pass and to stop
 COMFORT = 0.3  # m: the room that it likes
-WALKER_TOLL = 15.0
+WALKER_TOLL, PINCH_TOLL = 15.0, 20.0
+CHINK = 0.1  # m from the nearest echo: all the room that a hopeful way needs
 UNKNOWN_TOLL = 0.3  # the extra cost of a metre that nothing has seen
 
 
 class Routes:
-    """From where the robot is now. Unless `bold`, only over floor that it knows."""
+    """From where the robot is now. Unless `bold`, only over floor that it knows.
 
-    def __init__(self, bearings: Bearings, radius: float, bold: bool) -> None:
+    `hopeful` ways also pass where the map says that it cannot, since what stood there may have been somebody.
+    """
+
+    def __init__(self, bearings: Bearings, radius: float, bold: bool, hopeful: bool = False) -> None:
         floor, here = bearings.floor, bearings.place[:2]
         self.floor, self.grid, self.here = floor, floor.grid, here
         self.room = distance_from(floor.blocked) - radius
@@ -23,6 +27,9 @@ class Routes:
         window, _ = floor.near(here, 0.4)  # it may always leave a tight spot
         open_[window] |= self.room[window] >= self.room[self.grid.index(here)] - 0.005
         tolls = 1 + 3 * (1 - self.room / COMFORT).clip(0) ** 2 + UNKNOWN_TOLL * ~floor.known
+        if hopeful:
+            tolls += PINCH_TOLL * ~open_
+            open_ |= distance_from(floor.odds > 0) > CHINK
         if len(bearings.movers):  # they may be gone by the time that it gets there, so they bar nothing
             walking = self.grid.marked(bearings.movers)
             tolls += WALKER_TOLL * (1 - distance_from(walking) / (radius + 2 * COMFORT)).clip(0)
@@ -39,13 +46,21 @@ class Routes:
 
     @property
     def cut_off(self) -> float:
-        """Square metres of floor that it has had a good look at, and cannot now get to."""
-        return float(
-            ((self.room > COMFORT) & self.floor.seen & (self.floor.odds < 0) & ~np.isfinite(self.costs)).sum() * CELL**2
-        )
+        """Square metres of floor that the lidar has found clear, and that it cannot now get to."""
+        return float(((self.room > COMFORT) & (self.floor.odds < 0) & ~np.isfinite(self.costs)).sum() * CELL**2)
 
     def reaches(self, goal: Array) -> bool:
         return bool(np.isfinite(self.costs[self.grid.index(goal)]))
+
+    def pinch(self, goal: Array) -> tuple[Array, Array] | None:
+        """The first point of a hopeful way that is too tight, and a spot before it from which to look."""
+        way = self._ways.to(goal)
+        tight = self.room[self.grid.index(way)] < min(SQUEEZE, self.room[self.grid.index(self.here)] - 0.005)
+        if not tight.any():
+            return None
+        first = int(tight.argmax())
+        far_enough = np.flatnonzero(np.linalg.norm(way[:first] - way[first], axis=1) > 0.8)
+        return way[min(first + 3, len(way) - 1)], way[far_enough[-1]] if len(far_enough) else self.here.copy()
 
     def to(self, goal: Array) -> Array:
         """Points a cell apart, in straight lines wherever those keep as clear as the cells' own way."""

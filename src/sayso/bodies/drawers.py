@@ -27,7 +27,7 @@ class Drawers:
     def __init__(self, trips: Trips, opening: bool, edges: dict[int, tuple[Array, Array]]) -> None:
         """`edges` keeps the middle of each front and the way that it faces, since an open drawer hides them."""
         self._trips, self._opening, self._edges = trips, opening, edges
-        self._failures: dict[int, list[str]] = {}
+        self.failures: dict[int, list[str]] = {}
 
     def affordance(self, call: SkillCall, scene: Scene) -> Affordance:
         piece = self._trips.atlas.surveyor.pieces.get(call.thing)
@@ -35,8 +35,8 @@ class Drawers:
             return Affordance(0, "it has no drawer")
         if hindered := hindrance(call.thing, scene):
             return hindered
-        if len(failures := self._failures.get(piece.id, [])) > 1:
-            return Affordance(0, self._failures.pop(piece.id)[-1])
+        if len(failures := self.failures.get(piece.id, [])) > 1:
+            return Affordance(0, failures[-1])
         after = replace(scene, things={**scene.things, piece.id: replace(scene[piece.id], ajar=self._opening)})
         return Affordance(0.9 * 0.7 ** len(failures), run=partial(self._run, piece), foresee=lambda: after)
 
@@ -45,7 +45,7 @@ class Drawers:
         self._trips.bench.pack_up()
         self._trips.glance(piece.xy)
         if not outcome.ok:
-            self._failures.setdefault(piece.id, []).append(outcome.reason)
+            self.failures.setdefault(piece.id, []).append(outcome.reason)
         return outcome
 
     def _work(self, piece: Piece) -> Outcome:

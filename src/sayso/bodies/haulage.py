@@ -33,7 +33,7 @@ class Haulage:
         held = self._atlas.held
         item = held if held and held.id == call.thing else self._surveyor.items[call.thing]
         destination = call.destination and self._settled(call.destination)
-        routes, chance = self._trips.driver.routes(bold=True), 1.0
+        routes, chance = self._trips.driver.routes(bold=True, hopeful=True), 1.0
         jobs: list[tuple[int | None, Piece | None, Array, str]]
         jobs = [] if scene.holds(item.id) else [(None, self._atlas.piece_under(item), item.centre[None], "it")]
         if destination:

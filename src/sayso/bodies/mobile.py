@@ -13,7 +13,7 @@ from sayso.action.arm import Arm
 from sayso.action.driver import Driver
 from sayso.action.exploring import Explorer
 from sayso.action.gaze import Glance
-from sayso.action.stances import ARRIVING, STANDING_BACK, Stance
+from sayso.action.stances import STANDING_BACK, Stance
 from sayso.bodies.bench import Bench
 from sayso.bodies.drawers import Drawers
 from sayso.bodies.haulage import Haulage
@@ -34,7 +34,6 @@ from sayso.perception.surveyor import Surveyor
 
 SEARCH_TIME = (150.0, 3.0)  # s for one request's searching, and more for each square metre that it has mapped
 CLOSE = 1.25  # m from the camera: a picture from this near is as good as it will get
-THERE = 0.15  # m: from a point that it was sent to
 
 
 class Mobile:
@@ -51,8 +50,8 @@ class Mobile:
         self._trips = Trips(self._driver, Bench(robot, self._arm, self._driver), self._atlas)
         self._explorer, self._haulage = Explorer(self._driver), Haulage(self._trips)
         edges: dict[int, tuple[Array, Array]] = {}
-        drawers = {"open": Drawers(self._trips, True, edges), "close": Drawers(self._trips, False, edges)}
-        self.skills: dict[str, Skill] = {"go": self._trips, "carry": self._haulage, **drawers}
+        self._drawers = {"open": Drawers(self._trips, True, edges), "close": Drawers(self._trips, False, edges)}
+        self.skills: dict[str, Skill] = {"go": self._trips, "carry": self._haulage, **self._drawers}
         self._searched_for, self._looked_round = 0.0, False
         self._stood_back: set[int] = set()
 
@@ -75,7 +74,8 @@ class Mobile:
         self._driver.brake()
         self._atlas.begin()
         self._explorer.restart()
-        self._haulage.failures.clear()
+        for skill in (self._haulage, *self._drawers.values()):
+            skill.failures.clear()
         self._stood_back.clear()
         self._searched_for, self._looked_round = 0.0, False
         return True
@@ -117,37 +117,31 @@ class Mobile:
         allowed = SEARCH_TIME[0] + SEARCH_TIME[1] * area - self._searched_for
         if allowed <= 0 or not self._trips.bench.pack_up():
             return False
-        self._atlas.at = None
+        self._atlas.at, for_furniture = None, self._atlas.is_place(noun)
         found = self._explorer.explore(
             partial(self._atlas.odds, noun, within),
-            lambda: bool(self._surveyor.news) or self._driver.time > started + allowed,
+            lambda: bool(self._surveyor.news(for_furniture)) or self._driver.time > started + allowed,
         )
         here = self._surveyor.bearings.place[:2]
         unclear = [
             piece
             for piece in self._surveyor.pieces.values()
-            if not piece.shown_whole and piece.id not in self._stood_back and self._atlas.is_place(noun) and not within
+            if not piece.shown_whole and piece.id not in self._stood_back and for_furniture and not within
         ]
         if not found and (found := bool(unclear)):
             self._stand_back(
                 min(unclear, key=lambda piece: (piece.portrait.looks is not None, length(piece.xy - here)))
             )
         self._searched_for += self.time - started
-        self._atlas.update()
+        self._atlas.update(for_furniture)
         return found
 
     def go_to(self, point: Array) -> Outcome:
-        bearings, driver = self._surveyor.bearings, self._driver
-        if not self._trips.bench.pack_up():
-            return Outcome(False, "I could not stow my arm")
-        bearings.floor.cover(np.array([point - 1, point + 1]))
-        self._atlas.at, driver.gaze.searching = None, False
+        self._driver.gaze.searching = False
         try:
-            outcome = driver.travel(Stance(point[None], ARRIVING), bold=True)
+            return self._trips.reach(point)
         finally:
-            driver.gaze.searching = True
-        near = length(bearings.place[:2] - point) < THERE
-        return Outcome(False, "something stands too near to that point") if outcome.ok and not near else outcome
+            self._driver.gaze.searching = True
 
     def study(self, thing: Thing, from_above: bool = False) -> None:
         item = self._surveyor.items.get(thing.id)

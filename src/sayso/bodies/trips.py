@@ -5,16 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from sayso.action.driver import NO_ROUTE, Driver
+from sayso.action.driver import NO_ROUTE, PATIENCE, SECOND_THOUGHTS, Driver
 from sayso.action.gaze import Glance
-from sayso.action.stances import LOOKING, VISITING, Stance
+from sayso.action.stances import ARRIVING, GIVING_WAY, LOOKING, VISITING, Stance
 from sayso.bodies.bench import Bench
-from sayso.core.geometry import Array
+from sayso.core.geometry import Array, length
 from sayso.core.scene import Scene
 from sayso.core.skills import Affordance, Outcome, SkillCall
 from sayso.perception.atlas import Atlas
 from sayso.perception.belongings import Item
 
+THERE = 0.15  # m: from a point that it was sent to
 _ENTERING = ((0.0, 0.6, 1.5), (1.0, 1.0, 0.0))
 
 
@@ -26,7 +27,7 @@ class Trips:
 
     def affordance(self, call: SkillCall, scene: Scene) -> Affordance:
         stance = self._by(call.thing)
-        if stance(self.driver.routes(bold=True)) is None:
+        if stance(self.driver.routes(bold=True, hopeful=True)) is None:
             return Affordance(0, NO_ROUTE)
         return Affordance(
             stance.chance, run=partial(self.visit, call.thing), foresee=lambda: replace(scene, at=call.thing)
@@ -46,12 +47,23 @@ class Trips:
         return outcome
 
     def take(self, stance: Stance, facing: Array | None = None) -> Outcome:
-        if not self.bench.pack_up():
-            return Outcome(False, "I could not stow my arm")
-        self.atlas.at = None
-        if (outcome := self.driver.travel(stance, bold=True)).ok:
+        if (outcome := self._go(stance)).ok:
             self.driver.face(stance.target if facing is None else facing)
         return outcome
+
+    def reach(self, point: Array) -> Outcome:
+        """Somebody may be standing on the point, or have stood there when it last looked."""
+        bearings = self.driver.bearings
+        bearings.floor.cover(np.array([point - 1, point + 1]))
+        for tries_left in range(SECOND_THOUGHTS, -1, -1):
+            outcome = self._go(Stance(point[None], ARRIVING))
+            if length(bearings.place[:2] - point) < THERE:
+                return outcome
+            if not tries_left or not self._go(Stance(point[None], GIVING_WAY)).ok:
+                break
+            self.driver.wait(PATIENCE / 2)
+            self.glance(point)
+        return Outcome(False, "something stands too near to that point") if outcome.ok else outcome
 
     def glance(self, xy: Array) -> None:
         self.driver.take(Glance(self.driver.base.wide, xy[:2]))
@@ -69,6 +81,12 @@ class Trips:
             surveyor.items[renamed.id] = renamed
             return Outcome(False, f"from close by it looked more like a {name}")
         return Outcome(True)
+
+    def _go(self, stance: Stance) -> Outcome:
+        if not self.bench.pack_up():
+            return Outcome(False, "I could not stow my arm")
+        self.atlas.at = None
+        return self.driver.travel(stance, bold=True)
 
     def _by(self, id: int) -> Stance:
         surveyor = self.atlas.surveyor

@@ -26,6 +26,10 @@ class CameraSpec:
     link: str  # the link of the description that it is fixed to
     T_link_camera: Array  # as calibrated, so a little wrong
 
+    @property
+    def matrix(self) -> Array:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+
 
 @dataclass(frozen=True)
 class GripperSpec:

@@ -14,6 +14,7 @@ from scipy.spatial.transform import Rotation
 from sayso.core.geometry import Array
 from sayso.envs.bullet import Bullet
 from sayso.envs.meshes import Model
+from sayso.envs.scenery import Skin
 from sayso.envs.world import WorldObject
 
 LIGHTEST = 0.015  # kg: the solver cannot keep the fingers out of anything lighter
@@ -65,6 +66,7 @@ def add_slab(bullet: Bullet, size: ArrayLike, centre: ArrayLike, colour: Sequenc
     looks = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=(*colour, 1))
     body: int = bullet.createMultiBody(0, solid, looks, centre)
     bullet.changeDynamics(body, -1, lateralFriction=0.8)
+    bullet.dress(body, Skin.box(size, colour))
     return body
 
 
@@ -84,16 +86,12 @@ def shapes_of(bullet: Bullet, model: Model, origin: Array) -> Iterator[tuple[int
     hulls, size = [ConvexHull(points) for points in model.hulls], np.ptp(model.bounds, axis=0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _write_looks(folder, model, origin)
         _write_hulls(folder / "solid.obj", hulls, origin)
         if len(hulls) == 1 and hulls[0].volume > 0.999 * size.prod():  # boxes have a steadier contact of their own
             solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=size / 2)
         else:
             solid = bullet.createCollisionShape(bullet.GEOM_MESH, fileName=str(folder / "solid.obj"))
-        yield (
-            solid,
-            bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1)),
-        )
+        yield solid, _visual_shape(bullet, folder, model, origin) if bullet.gui else -1
 
 
 def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
@@ -109,6 +107,7 @@ def add_object(bullet: Bullet, item: WorldObject, below: Sequence[int]) -> Body:
         number, -1, lateralFriction=0.8, rollingFriction=ROLLING_FRICTION, spinningFriction=0.001,
         collisionMargin=MARGIN,
     )  # fmt: skip
+    bullet.dress(number, Skin.of(model, balance))
     body = Body(bullet, number, model.bounds.mean(axis=0) - balance, model.radius)
     top = min(max(bullet.getAABB(other)[1][2] for other in below), 2.5)  # a floor's bounds have no top
     body.move_to((*item.position, top + np.ptp(model.bounds[:, 2]) / 2 + 0.005), Rotation.from_euler("z", item.yaw))
@@ -126,7 +125,7 @@ def _rows(form: str, rows: Array) -> str:
     return (form + "\n") * len(rows) % tuple(rows.ravel().tolist())
 
 
-def _write_looks(folder: Path, model: Model, origin: Array) -> None:
+def _visual_shape(bullet: Bullet, folder: Path, model: Model, origin: Array) -> int:
     model.texture.save(folder / "looks.png", compress_level=0)
     (folder / "looks.mtl").write_text("newmtl looks\nKd 1 1 1\nmap_Kd looks.png\n")
     (folder / "looks.obj").write_text(
@@ -136,6 +135,7 @@ def _write_looks(folder: Path, model: Model, origin: Array) -> None:
         + _rows("vt %.5f %.5f", model.uv)
         + _rows("f %d/%d/%d %d/%d/%d %d/%d/%d", np.repeat(model.faces + 1, 3, axis=1))
     )
+    return int(bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1)))
 
 
 def _write_hulls(path: Path, hulls: Sequence[ConvexHull], origin: Array) -> None:

@@ -8,7 +8,11 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from sayso.core.errors import BadInput
+from sayso.core.geometry import Array, pose
+from sayso.envs.scenery import Skin, Snapshot
 
 
 @contextmanager
@@ -40,6 +44,8 @@ class Bullet:
         with _muted(1) if gui else nullcontext():  # the window reports on its threads
             self._client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
         self._disconnect = weakref.finalize(self, pybullet.disconnect, self._client)
+        self.gui = gui
+        self._skins: list[tuple[int, int, Skin, Array]] = []
         self.setGravity(0, 0, -9.81)
         self.setPhysicsEngineParameter(
             fixedTimeStep=1 / PHYSICS_RATE,
@@ -50,6 +56,22 @@ class Bullet:
         if gui:
             self.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, 0)
             self.resetDebugVisualizerCamera(0.85, -25, -40, (0.45, 0, 0.1))
+
+    def dress(self, body: int, skin: Skin, link: int = -1, T_link_skin: Array | None = None) -> None:
+        """Give a link something for cameras to see. PyBullet's own visual shapes serve only its window."""
+        self._skins.append((body, link, skin, np.eye(4) if T_link_skin is None else T_link_skin))
+
+    def snapshot(self) -> Snapshot:
+        poses = {key: self.T_world_link(*key) for key in {each[:2] for each in self._skins}}
+        return [(skin, poses[body, link] @ T) for body, link, skin, T in self._skins]
+
+    def T_world_link(self, body: int, link: int) -> Array:
+        if link < 0:  # PyBullet gives a base's centre of mass
+            centre = self.invertTransform(*self.getDynamicsInfo(body, -1)[3:5])
+            position, orientation = self.multiplyTransforms(*self.getBasePositionAndOrientation(body), *centre)
+        else:
+            position, orientation = self.getLinkState(body, link, computeForwardKinematics=1)[4:6]
+        return pose(position, np.reshape(self.getMatrixFromQuaternion(orientation), (3, 3)))
 
     def close(self) -> None:
         """PyBullet gives this client's number to the next one, so nothing bound to it may be used again."""

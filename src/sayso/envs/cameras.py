@@ -1,6 +1,6 @@
-"""Rendering, and what a real sensor does to a picture."""
+"""Simulated cameras, and what a real sensor does to a picture."""
 
-from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -9,29 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from sayso.core.geometry import Array, pose
 from sayso.core.robot import CameraSpec
-from sayso.envs.bullet import Bullet
 from sayso.envs.noise import Noise
 
-NEAR, FAR = 0.02, 16.0  # m
 DEPTH_EDGE = 0.015  # m: a step this high between neighbouring pixels spoils them
-_T_OPTICAL_GL = np.diag([1.0, -1.0, -1.0, 1.0])
-
-
-@dataclass(frozen=True)
-class Light:
-    direction: tuple[float, ...] = (-0.35, 0.3, 1.0)
-    colour: tuple[float, ...] = (1.0, 1.0, 1.0)
-    ambient: float = 0.58
-    diffuse: float = 0.45
-
-    @staticmethod
-    def random(rng: np.random.Generator) -> "Light":
-        return Light(
-            direction=(*rng.uniform(-0.7, 0.7, 2), 1.0),
-            colour=tuple(rng.uniform(0.9, 1.0, 3)),
-            ambient=rng.uniform(0.5, 0.62),
-            diffuse=rng.uniform(0.38, 0.5),
-        )
 
 
 def pinhole(name: str, size: tuple[int, int], degrees_across: float, link: str, T_link_camera: Array) -> CameraSpec:
@@ -53,40 +33,9 @@ def mounting_error(noise: Noise, rng: np.random.Generator) -> Array:
     return pose(rng.normal(0, noise.camera_position, 3), rotation.as_matrix())
 
 
-def render(bullet: Bullet, camera: CameraSpec, T_world_camera: Array, light: Light) -> tuple[Array, Array]:
-    """Exact colour, and depth in metres with 0 where nothing is hit."""
-    width, height = camera.width, camera.height
-    # The software renderer samples at pixels' corners, counting rows from the bottom.
-    projection = np.array(
-        [
-            [2 * camera.fx / width, 0, 1 - 2 * camera.cx / width, 0],
-            [0, 2 * camera.fy / height, 2 * (camera.cy + 1) / height - 1, 0],
-            [0, 0, (FAR + NEAR) / (NEAR - FAR), 2 * FAR * NEAR / (NEAR - FAR)],
-            [0, 0, -1, 0],
-        ]
-    )
-    _, _, rgba, buffer, _ = bullet.getCameraImage(
-        width,
-        height,
-        np.linalg.inv(T_world_camera @ _T_OPTICAL_GL).ravel("F"),
-        projection.ravel("F"),
-        lightDirection=light.direction,
-        lightColor=light.colour,
-        lightAmbientCoeff=light.ambient,
-        lightDiffuseCoeff=light.diffuse,
-        lightSpecularCoeff=0.03,
-        renderer=bullet.ER_TINY_RENDERER,
-        flags=bullet.ER_NO_SEGMENTATION_MASK,
-    )
-    buffer = np.asarray(buffer, np.float32).reshape(height, width)
-    depth = FAR * NEAR / (FAR - (FAR - NEAR) * buffer)
-    depth[buffer > 0.99999] = 0
-    return cv2.cvtColor(np.asarray(rgba, np.uint8).reshape(height, width, 4), cv2.COLOR_RGBA2RGB), depth
-
-
 def degrade(rgb: Array, depth: Array, noise: Noise, rng: np.random.Generator) -> tuple[Array, Array]:
     if noise.colour:
-        rgb = np.clip(rgb + noise.colour * rng.standard_normal(rgb.shape, np.float32) + 0.5, 0, 255).astype(np.uint8)
+        rgb = cv2.addWeighted(rgb, 1, _grain(rgb.shape, rng), noise.colour, 0, dtype=cv2.CV_8U)
     if noise.depth:
         cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
         nearest, farthest = cv2.erode(depth, cross).ravel(), cv2.dilate(depth, cross).ravel()
@@ -96,5 +45,16 @@ def degrade(rgb: Array, depth: Array, noise: Noise, rng: np.random.Generator) ->
         depth = depth.copy()
         depth.flat[smeared] = rng.uniform(nearest[smeared], farthest[smeared])
         depth.flat[edge[fate < noise.edge_holes]] = 0
-        depth += noise.depth * depth * depth * rng.standard_normal(depth.shape, np.float32)
+        depth += noise.depth * depth * depth * _grain(depth.shape, rng)
     return rgb, depth
+
+
+def _grain(shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """A random stretch of normal noise that was drawn once: drawing it anew would cost more than the picture."""
+    count = int(np.prod(shape))
+    return _normals(2 * count)[(start := rng.integers(count)) : start + count].reshape(shape)
+
+
+@cache
+def _normals(count: int) -> Array:
+    return np.random.default_rng(count).standard_normal(count, np.float32)

@@ -85,13 +85,13 @@ def _read(path: Path, _changed: int, scale: float, up: str, needs_looks: bool) -
             f"{path} is {mesh.extents.max():g} m long, outside {SIZES[0]} to {SIZES[1]} m: "
             "if it is in millimetres, add scale = 0.001"
         )
-    uv, texture = _looks(mesh)
+    uv, texture = looks_of(mesh)
     hulls = _convex_pieces(mesh)
     mass = float(np.clip(DENSITY * sum(trimesh.convex.convex_hull(hull).volume for hull in hulls), 0.02, 0.5))
     return Model(np.array(mesh.vertices), np.array(mesh.faces), np.array(mesh.vertex_normals), uv, texture, hulls, mass)
 
 
-def _looks(mesh: trimesh.Trimesh) -> tuple[Array, Image.Image]:
+def looks_of(mesh: trimesh.Trimesh) -> tuple[Array, Image.Image]:
     visual = mesh.visual if mesh.visual.kind == "texture" else mesh.visual.to_texture()
     material = visual.material.to_simple() if hasattr(visual.material, "to_simple") else visual.material
     if visual.uv is not None and material.image is not None:

@@ -1,19 +1,22 @@
 """A Franka Panda in PyBullet, behind the `Robot` interface."""
 
+import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree
 
 import numpy as np
 import pybullet_data
-from scipy.spatial.transform import Rotation
 
 from sayso.core.errors import unknown
 from sayso.core.geometry import Array, pose
 from sayso.core.robot import CameraSpec, Command, Frame, GripperSpec, Observation, RobotSpec
+from sayso.core.urdf import read_urdf
 from sayso.envs import cameras
 from sayso.envs.bullet import PHYSICS_RATE, Bullet
 from sayso.envs.noise import Noise
+from sayso.envs.scenery import Light, described_skins, render
 from sayso.envs.world import WORK_AREA
 
 GRIP_FORCE = 30.0  # N a finger; a real Panda holds 70 N in all
@@ -60,16 +63,21 @@ class SimulatedPanda:
     spec = PANDA
 
     def __init__(
-        self, bullet: Bullet, noise: Noise, light: cameras.Light, rng: np.random.Generator, on_tick: Callable[[], None]
+        self, bullet: Bullet, noise: Noise, light: Light, rng: np.random.Generator, on_tick: Callable[[], None]
     ) -> None:
         self._bullet, self._noise, self._light, self._rng, self._on_tick = bullet, noise, light, rng, on_tick
         self._lock = threading.RLock()
         self._halts, self._substeps = 0, SUBSTEPS
         self._ticks = 0
-        self.body = self._load()
+        description = self._description()
+        with tempfile.TemporaryDirectory() as folder:
+            ElementTree(description).write(file := Path(folder, "robot.urdf"))
+            self.body = self._load(file, 0 if bullet.gui else bullet.URDF_IGNORE_VISUAL_SHAPES)
         infos = [bullet.getJointInfo(self.body, index) for index in range(bullet.getNumJoints(self.body))]
         self._joints = joints = {info[1].decode(): info[0] for info in infos}
         self._links = {info[12].decode(): info[0] for info in infos}
+        for link, skin, T in described_skins(description):
+            bullet.dress(self.body, skin, self._links.get(link, -1), T)
         self.fingers = [joints[name] for name in PANDA.gripper.finger_joints]
         self._motors = [joints[name] for name in PANDA.joint_names] + self.fingers
         self._mounts = {
@@ -126,13 +134,13 @@ class SimulatedPanda:
             self._drive(self._target)
 
     def T_world_link(self, link: str) -> Array:
-        if link not in self._links:  # the base
-            return np.eye(4)
-        position, orientation = self._bullet.getLinkState(self.body, self._links[link], computeForwardKinematics=1)[4:6]
-        return pose(position, Rotation.from_quat(orientation).as_matrix())
+        return self._bullet.T_world_link(self.body, self._links.get(link, -1))
 
-    def _load(self) -> int:
-        return int(self._bullet.loadURDF(str(PANDA.description), useFixedBase=True))
+    def _description(self) -> Element:
+        return read_urdf(self.spec.description)
+
+    def _load(self, file: Path, flags: int) -> int:
+        return int(self._bullet.loadURDF(str(file), useFixedBase=True, flags=flags))
 
     def _cameras(self) -> Sequence[CameraSpec]:
         return self.spec.cameras
@@ -182,5 +190,5 @@ class SimulatedPanda:
         if name not in self._mounts:
             raise ValueError(unknown("camera", name, self._mounts))
         camera, T_link_camera = self._mounts[name]
-        exact = cameras.render(self._bullet, camera, self.T_world_link(camera.link) @ T_link_camera, self._light)
+        exact = render(self._bullet.snapshot(), camera, self.T_world_link(camera.link) @ T_link_camera, self._light)
         return Frame(self.time, *cameras.degrade(*exact, self._noise, self._rng))

@@ -1,26 +1,26 @@
 """A Panda on a lift, on a round base with two driven wheels, a lidar, an IMU and a head."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sayso.core.geometry import Array, bearing, pose, transform, wrapped
 from sayso.core.robot import LIDAR, Area, BaseSpec, BaseState, CameraSpec, Command, Observation
+from sayso.core.urdf import read_urdf
 from sayso.envs import cameras
 from sayso.envs.bullet import Bullet
 from sayso.envs.floor_plan import ROBOT_RADIUS
 from sayso.envs.noise import Noise
 from sayso.envs.panda import PANDA, SUBSTEPS, SimulatedPanda
+from sayso.envs.scenery import Light
 
 WHEEL_RADIUS, TRACK = 0.08, 0.44  # m, as in rover.urdf
 WHEEL_TORQUE, LIFT_FORCE = 30.0, 2000.0
-IDLE_SUBSTEPS = 2
+IDLE_SUBSTEPS = 1
 BEAMS, LIDAR_HEIGHT = 360, 0.18
 _T_HEAD_CAMERA = pose((0, 0, 0), [[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 _SPINS = np.array([[1, -TRACK / 2], [1, TRACK / 2]]) / WHEEL_RADIUS  # the wheels' speeds, from the base's
@@ -56,7 +56,7 @@ class SimulatedRover(SimulatedPanda):
         self,
         bullet: Bullet,
         noise: Noise,
-        light: cameras.Light,
+        light: Light,
         rng: np.random.Generator,
         on_tick: Callable[[], None],
         start: Array,
@@ -93,10 +93,7 @@ class SimulatedRover(SimulatedPanda):
                 self._tick(self._target[:-2], 2 * self._target[-1])
 
     def T_world_link(self, link: str) -> Array:
-        if link not in ("floor", "head"):
-            return super().T_world_link(link)
-        position, orientation = self._bullet.getBasePositionAndOrientation(self.body)
-        T = pose(position, np.reshape(self._bullet.getMatrixFromQuaternion(orientation), (3, 3)))
+        T = super().T_world_link(link)
         return T @ BASE.T_floor_head(self._posture) if link == "head" else T
 
     def faces(self, point: Array, body: int) -> bool:
@@ -107,16 +104,17 @@ class SimulatedRover(SimulatedPanda):
         hit, _, _, where, _ = self._bullet.rayTest(T[:3, 3] + 0.1 * T[:3, 2], point)[0]
         return bool(framed and (hit in (body, -1) or np.linalg.norm(where - point) < 0.03))
 
-    def _load(self) -> int:
-        robot = ElementTree.fromstring((files("sayso.envs") / "rover.urdf").read_text(encoding="utf-8"))
-        robot.extend(ElementTree.parse(PANDA.description).getroot())
+    def _description(self) -> Element:
+        robot = read_urdf(Path(__file__).with_name("rover.urdf"))
+        robot.extend(super()._description())
         for mesh in robot.iter("mesh"):  # the collision meshes draw many times faster than the fine ones
-            name = mesh.attrib["filename"].removeprefix("package://").replace("visual", "collision")
-            mesh.set("filename", str(PANDA.description.parent / name))
-        with tempfile.TemporaryDirectory() as folder:
-            ElementTree.ElementTree(robot).write(file := Path(folder, "rover.urdf"))
-            facing = Rotation.from_euler("z", self._start[2]).as_quat()
-            return int(self._bullet.loadURDF(str(file), (*self._start[:2], 0), facing))
+            path = Path(mesh.attrib["filename"])
+            mesh.set("filename", str(path.parents[1] / "collision" / path.name))
+        return robot
+
+    def _load(self, file: Path, flags: int) -> int:
+        facing = Rotation.from_euler("z", self._start[2]).as_quat()
+        return int(self._bullet.loadURDF(str(file), (*self._start[:2], 0), facing, flags=flags))
 
     def _cameras(self) -> Sequence[CameraSpec]:
         return (*ROVER.cameras, BASE.wide, BASE.narrow)

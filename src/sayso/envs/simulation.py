@@ -17,6 +17,7 @@ from sayso.envs.bullet import PHYSICS_RATE, Bullet
 from sayso.envs.contacts import Contacts
 from sayso.envs.mishaps import Mishaps
 from sayso.envs.noise import noise_level
+from sayso.envs.scenery import Light, render
 from sayso.envs.scenes import load_world
 from sayso.envs.stages import Home, Makings, Tabletop
 from sayso.envs.world import World
@@ -43,7 +44,7 @@ class Simulation:
         level = noise_level(noise)
         self.world = world if isinstance(world, World) else load_world(world, seed)
         looks, sensors, luck = np.random.default_rng(seed).spawn(3)
-        self._light = cameras.Light.random(looks) if level.varied_light else cameras.Light()
+        self._light = Light.random(looks) if level.varied_light else Light()
         self._bullet = Bullet(gui)
         self._watchers: list[Callable[[], None]] = [self._keep_pace] if gui else []
         self._due = 0.0
@@ -125,7 +126,7 @@ class Simulation:
 
     def picture(self) -> Array:
         """What somebody beside the robot would see."""
-        return cameras.render(self._bullet, _ONLOOKER, self._stage.T_world_onlooker, self._light)[0]
+        return render(self._bullet.snapshot(), _ONLOOKER, self._stage.T_world_onlooker, self._light)[0]
 
     def watch(self, watcher: Callable[[], None]) -> None:
         """Call `watcher` after every control tick."""

@@ -16,6 +16,7 @@ from sayso.envs.meshes import Model
 from sayso.envs.noise import Noise
 from sayso.envs.panda import SimulatedPanda
 from sayso.envs.rover import SimulatedRover
+from sayso.envs.scenery import Light, Skin
 from sayso.envs.solids import CM
 from sayso.envs.walkers import Walker
 from sayso.envs.world import TABLE, World, WorldObject
@@ -30,7 +31,7 @@ class Makings:
     bullet: Bullet
     world: World
     noise: Noise
-    light: cameras.Light
+    light: Light
     looks: np.random.Generator
     sensors: np.random.Generator
     on_tick: Callable[[], None]
@@ -67,6 +68,7 @@ class Home:
                 (*area.centre, -0.01),
                 useMaximalCoordinates=True,
             )
+            bullet.dress(self.floor, Skin.box(np.multiply(size, 2), colour), -1, pose((*area.centre, -0.01)))
         for wall in world.walls():
             add_slab(bullet, (*(wall.high - wall.low), WALL_HEIGHT), (*wall.centre, WALL_HEIGHT / 2), paint)
         self.furniture = {piece.id: self._furnished(piece) for piece in world.furniture}
@@ -102,6 +104,7 @@ class Home:
                 linkInertialFrameOrientations=[(0, 0, 0, 1)], linkParentIndices=[0],
                 linkJointTypes=[bullet.JOINT_PRISMATIC], linkJointAxis=[(1, 0, 0)],
             )  # fmt: skip
+        bullet.dress(chest, Skin.of(drawer), 0)
         travel = min(furniture.DRAWER_TRAVEL * CM, piece.sides[0] - 0.15)
         bullet.changeDynamics(chest, 0, lateralFriction=0.8, jointLowerLimit=0.0, jointUpperLimit=travel)
         bullet.setJointMotorControl2(chest, 0, bullet.VELOCITY_CONTROL, targetVelocity=0, force=DRAWER_DRAG)
@@ -112,4 +115,5 @@ class Home:
         with shapes_of(self._bullet, model, np.zeros(3)) as shapes:
             body: int = self._bullet.createMultiBody(0, *shapes, (*item.position, 0), facing, **links)
         self._bullet.changeDynamics(body, -1, lateralFriction=0.8)
+        self._bullet.dress(body, Skin.of(model))
         return body

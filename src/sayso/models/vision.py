@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from sayso.core.geometry import Array
 from sayso.models.hub import VISION_MODEL, fetch
@@ -20,7 +20,9 @@ class VisionLanguageModel:
         self.name = name
         with quietly():
             self._tokenizer = AutoTokenizer.from_pretrained(folder)
-            self._model = AutoModel.from_pretrained(folder, dtype=best_dtype()).eval()
+            config = AutoConfig.from_pretrained(folder)
+            config.vision_config.hidden_act = "gelu"  # a quarter of the time of its approximation, and as good
+            self._model = AutoModel.from_pretrained(folder, config=config, dtype=best_dtype()).eval()
         self.image_size: int = self._model.config.vision_config.image_size
         self._scale, self._bias = self._model.logit_scale.float().exp().item(), self._model.logit_bias.item()
 

@@ -60,9 +60,9 @@ class Atlas:
         self.surveyor.bearings.floor.searched[:] = False
         self.at, self.ajar = None, {}
 
-    def update(self) -> None:
+    def update(self, all_furniture: bool = True) -> None:
         surveyor = self.surveyor
-        if due := surveyor.news:
+        if due := surveyor.news(all_furniture):
             pictures = [np.asarray(each.portrait.picture) for each in due]
             for each, embedding in zip(due, vision_model().embed_images(pictures), strict=True):
                 each.portrait.add(embedding)

@@ -29,10 +29,10 @@ class Surveyor:
         self._base = base
         self._last: BaseState | None = None
 
-    @property
-    def news(self) -> list[Piece | Item]:
-        """What it has a picture of, and has not named from one as good."""
-        found: list[Piece | Item] = [*self.pieces.values(), *self.items.values()]
+    def news(self, all_furniture: bool) -> list[Piece | Item]:
+        """What it has a picture of, and has not named from one as good. Furniture that has a name can often wait."""
+        pieces = (piece for piece in self.pieces.values() if all_furniture or piece.portrait.looks is None)
+        found: list[Piece | Item] = [*pieces, *self.items.values()]
         return [each for each in found if each.portrait.due]
 
     def new_id(self) -> int:
