@@ -22,14 +22,18 @@ CRATE = {"id": "crate", "kind": "crate", "position": [3.35, 1]}
 coordinates = st.floats(-1.5, 1.5)
 
 
-def journey(goal, **plan):
-    world = World(layout="home", rooms=ROOMS, robot={"position": [1, 1], "yaw": 1.0}, **plan)
+def journey(goal, start=(1, 1), remembered=None, **plan):
+    world = World(layout="home", rooms=ROOMS, robot={"position": start, "yaw": 1.0}, **plan)
     with Simulation(world, seed=1) as sim:
         start, surveyor = world.robot.place, Surveyor(BASE)
         driver = Driver(sim.robot, BASE, Arm(sim.robot, threading.Event()), surveyor)
         driver.gaze.searching = False
         point = to_place(start, np.array(goal, float))
         surveyor.bearings.floor.cover(point[None])
+        if remembered is not None:
+            floor = surveyor.bearings.floor
+            floor.cover(to_place(start, remembered))
+            floor.heights[floor.grid.index(to_place(start, remembered))] = 1.0
         outcome = driver.travel(Stance(point[None], ARRIVING), bold=True)
         assert not sim.collisions
         assert length(from_place(start, surveyor.bearings.place[:2]) - sim.robot_pose()[:2]) < 0.03
@@ -57,6 +61,16 @@ def test_it_goes_round_a_table_whose_legs_it_could_pass_between():
 def test_it_gives_way_to_somebody_who_walks_at_it_through_the_door():
     walker = {"id": "walker", "position": [5, 1], "walks": [[1.5, 1]]}
     assert journey((5, 3), doors=[{"position": [3, 1]}], people=[walker])[0].ok
+
+
+def test_it_goes_to_see_whether_a_doorway_is_still_blocked():
+    gone = np.linspace((2.9, 0.6), (2.9, 1.4), 20)
+    assert journey((5, 1), remembered=gone, start=(1, 4.4), doors=[{"position": [3, 1]}])[0].ok
+
+
+def test_it_gets_past_somebody_who_lingers_in_a_doorway():
+    walker = {"id": "walker", "position": [3.2, 1], "walks": [[2.2, 1], [3.6, 1]], "speed": 0.3}
+    assert journey((5, 1), doors=[{"position": [3, 1]}, {"position": [3, 4]}], people=[walker])[0].ok
 
 
 @given(st.lists(st.tuples(coordinates, coordinates), min_size=1, max_size=6), coordinates, coordinates)

@@ -1,16 +1,21 @@
+import threading
+
 import numpy as np
 import pytest
 import yaml
 from PIL import Image
 
 from sayso import BadInput, Simulation
+from sayso.action.arm import Arm
+from sayso.bodies.arrival import located
 from sayso.core.geometry import length, to_place, wrapped
 from sayso.core.robot import LIDAR
 from sayso.envs.floor_plan import Standing
 from sayso.envs.homes import draw_home
 from sayso.envs.rover import BASE
+from sayso.envs.world import World
 from sayso.perception.map_files import load_map, save_map
-from sayso.perception.scans import relocated
+from sayso.perception.scans import add_scan, relocated
 from sayso.perception.surveyor import Surveyor
 
 HOME = draw_home(np.random.default_rng(3))
@@ -52,6 +57,22 @@ def test_it_finds_itself_in_a_loaded_map_and_not_in_another_home(surveyor, tmp_p
     assert length(place[:2] - to_place(HOME.robot.place, moved.place[:2])) < 0.04
     assert abs(wrapped(place[2] - moved.yaw + HOME.robot.yaw)) < 0.02
     assert relocated(loaded(tmp_path), sensed(draw_home(np.random.default_rng(4))).base.scan) is None
+
+
+def test_it_drives_out_of_one_of_two_like_rooms_to_tell_which_it_is():
+    rooms = [("hall", [[0, 0], [9, 2]]), ("a", [[0, 2], [3, 6]]), ("b", [[3, 2], [6, 6]])]
+    plan = {"rooms": [{"id": id, "corners": corners} for id, corners in rooms]}
+    plan["doors"] = [{"position": [0.7, 2]}, {"position": [3.7, 2]}]
+    mapper = Surveyor(BASE)
+    for spot in [(1, 1), (4, 1), (7, 1), (1.5, 4), (4.5, 4)]:
+        scan = sensed(World(layout="home", robot={"position": spot}, **plan)).base.scan
+        for _ in range(3):
+            add_scan(mapper.bearings.floor, scan, np.append(spot, 0), np.zeros((0, 2)))
+    with Simulation(World(layout="home", robot={"position": (5.3, 2.7), "yaw": 1.0}, **plan)) as sim:
+        assert relocated(mapper.bearings.floor, sim.robot.observe([LIDAR]).base.scan) is None
+        place, _ = located(mapper.bearings.floor, sim.robot, BASE, Arm(sim.robot, threading.Event()))
+        assert length(place[:2] - sim.robot_pose()[:2]) < 0.05
+        assert not sim.collisions
 
 
 @pytest.mark.parametrize("name", ["map.yaml", "map.pgm", "semantics.npz"])

@@ -40,6 +40,10 @@ class Arm:
     def holding(self) -> bool:
         return self.opening == 0 and self._robot.observe().opening > EMPTY_HAND
 
+    @property
+    def stowed(self) -> bool:
+        return self.spec.base is not None and bool(np.abs(self.angles - self.spec.base.stowed).max() < 0.01)
+
     def halt(self) -> None:
         """Brake, and take up from wherever that leaves the arm."""
         self._robot.stop()

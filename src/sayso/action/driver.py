@@ -8,7 +8,7 @@ from sayso.action.arm import Arm
 from sayso.action.gaze import Gaze, Glance
 from sayso.action.routes import Routes
 from sayso.action.stances import ARRIVING, GIVING_WAY, Stance
-from sayso.action.steering import free_run, pursue, turning
+from sayso.action.steering import free_run, obstacles, pursue, turning
 from sayso.core.floor_map import Lookout
 from sayso.core.geometry import Array, bearing, length, wrapped
 from sayso.core.grids import CELL, distance_from
@@ -117,7 +117,7 @@ class Driver:
         """Straight on or back, as far as there is room."""
         start = self.bearings.place[:2].copy()
         for _ in range(round(6 / STEP)):
-            run = free_run(self.bearings, self.base.radius, 0.0, distance < 0)
+            run = free_run(self.bearings, obstacles(self.bearings), self.base.radius, 0.0, distance < 0)
             if (left := min(abs(distance) - length(self.bearings.place[:2] - start), run)) < 0.012:
                 break
             self._step(np.array([np.copysign(min(0.25, 2.5 * left), distance), 0.0]))

@@ -14,18 +14,18 @@ WARY = (1.6, 0.3)  # within this many metres of a walker, it keeps to this speed
 _AHEAD = np.arange(1, 17) * 0.05  # m along its arc
 
 
-def obstacles(bearings: Bearings, reach: float) -> Array:
+def obstacles(bearings: Bearings, reach: float = 1.3) -> Array:
     nearby = bearings.floor.part(bearings.place[:2], reach)
     echoes = bearings.echoes[np.linalg.norm(bearings.echoes - bearings.place[:2], axis=1) < reach]
     return np.vstack([nearby.grid.points(nearby.overhangs), echoes])
 
 
-def free_run(bearings: Bearings, radius: float, curvature: float, backwards: bool = False) -> float:
+def free_run(bearings: Bearings, near: Array, radius: float, curvature: float, backwards: bool = False) -> float:
     """How far it can go on an arc before it would close on something that is too near."""
     along, bend = _AHEAD * (-1 if backwards else 1), curvature or 1e-9
     arc = from_place(bearings.place, np.column_stack([np.sin(bend * along), 1 - np.cos(bend * along)]) / bend)
     arc, run = np.vstack([bearings.place[:2], arc]), np.inf
-    for points, least in ((obstacles(bearings, 1.25), radius + GUARD), (bearings.movers, radius + PERSONAL)):
+    for points, least in ((near, radius + GUARD), (bearings.movers, radius + PERSONAL)):
         gaps = np.linalg.norm(arc[:, None] - points, axis=2).min(axis=1, initial=np.inf)
         if (closing := gaps[1:] < min(least, gaps[0] - 0.002)).any():
             run = min(run, float(_AHEAD[closing.argmax()] - _AHEAD[0]))
@@ -40,14 +40,14 @@ def turning(base: BaseSpec, error: float) -> float:
 def pursue(bearings: Bearings, base: BaseSpec, way: Array, most: float) -> Array:
     """Forward and turning speeds, along a way that starts beside the robot. `most` caps the first."""
     here = bearings.place[:2]
-    near = obstacles(bearings, 1.3)
+    near = obstacles(bearings)
     room = np.linalg.norm(way[:16:3, None] - near, axis=2).min(initial=np.inf) - base.radius
     distances = np.linalg.norm(way[:30] - here, axis=1)
     far_enough = distances >= np.interp(room, (0.08, 0.3), (0.25, 0.55))
     aim = to_place(bearings.place, way[far_enough.argmax() if far_enough.any() else len(distances) - 1])
     error = bearing(aim)
     curvature = 2 * np.sin(error) / max(length(aim), 0.1)
-    run = min(free_run(bearings, base.radius, curvature), length(way[-1] - here) if len(way) < 30 else np.inf)
+    run = min(free_run(bearings, near, base.radius, curvature), length(way[-1] - here) if len(way) < 30 else np.inf)
     speed = min(
         most,
         SPEED_SHARE * base.max_velocity[0] * np.interp(room, (0.05, 0.25), (0.4, 1.0)),

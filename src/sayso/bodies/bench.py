@@ -10,7 +10,6 @@ from sayso.action.arm import SLIPPED, Arm, load_of
 from sayso.action.carry import Carry
 from sayso.action.driver import Driver
 from sayso.action.paths import Waypoint
-from sayso.action.placements import RELEASE_SLACK
 from sayso.brain.goals import Goal, Inside, OnTop
 from sayso.brain.language import Step
 from sayso.core.geometry import Array, length
@@ -27,6 +26,7 @@ FOUND = 0.07  # m: from where the head saw a thing to the edge of what the wrist
 _STEP = 0.01  # m
 _REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, :, 0]  # points on the surface
 OVER_THE_RIM = (0.03, 0.24)  # m back from the middle of a bin and up: from there the camera sees all of its bottom
+AT_HAND = 0.1  # m from the tool: the wrist sees nothing this near, if the hand is empty
 ASIDE = 1.3  # rad
 UNSEEN = "I did not see it there afterwards"
 
@@ -68,7 +68,7 @@ class Bench:
     def pack_up(self) -> bool:
         """Whether the arm is now stowed and low, as it must be for driving."""
         arm, base = self.arm, self._driver.base
-        stowed = np.abs(arm.angles - base.stowed).max() < 0.01 or arm.go(base.stowed, self.scene).ok
+        stowed = arm.stowed or arm.go(base.stowed, self.scene).ok
         if not stowed:  # what it remembers may be in the way of an arm that is not
             self._eyes.forget()
             stowed = arm.go(base.stowed, self._eyes.look()).ok
@@ -155,7 +155,8 @@ class Bench:
     def _drop(self, middle: Array) -> tuple[Outcome, Array | None]:
         """It has been seen to go in if the bottom is higher somewhere than it was."""
         assert self.scene.grip
-        arm, hang = self.arm, float(load_of(self.scene.grip)[:, 2].max())
+        arm, grip = self.arm, self.scene.grip
+        hang = float(load_of(grip)[:, 2].max())
         overhead = Waypoint(np.append(middle - (OVER_THE_RIM[0], 0), max(OVER_THE_RIM[1], hang + 0.05)), 0.0)
         self._eyes.forget()
         before = self._both_sides(overhead)
@@ -164,12 +165,17 @@ class Bench:
             return outcome, None
         if not self.holding:
             return Outcome(False, SLIPPED), None
-        arm.release(0.0, 2 * RELEASE_SLACK)
+        arm.set_fingers(arm.spec.gripper.max_opening)
         self._eyes.let_go(None)
         arm.pause(0.8)
         self._eyes.forget()
         self.look(overhead)
         points = self.view.points[::2, ::2][self.view.depth[::2, ::2] > 0]
+        if (np.linalg.norm(points - overhead.position, axis=1) < AT_HAND).sum() > 200:
+            arm.set_fingers(0.0)
+            self._eyes.grasped(grip)
+            return Outcome(False, "it stuck to the fingers"), None
         points = points[(np.linalg.norm(points[:, :2] - middle, axis=1) < 0.26) & (points[:, 2] < -0.06)]
-        risen = points[np.any([view.nearest(7).beyond(points) > 0.008 for view in before], axis=0)]
+        gaps = np.array([view.nearest(7).beyond(points) for view in before])
+        risen = points[(gaps > 0.008).any(axis=0) & ~(np.abs(gaps) < 0.004).any(axis=0)]
         return (Outcome(True), risen.mean(axis=0)) if len(risen) > 20 else (Outcome(False, UNSEEN), None)

@@ -14,6 +14,7 @@ from sayso.action.driver import Driver
 from sayso.action.exploring import Explorer
 from sayso.action.gaze import Glance
 from sayso.action.stances import STANDING_BACK, Stance
+from sayso.bodies.arrival import located
 from sayso.bodies.bench import Bench
 from sayso.bodies.drawers import Drawers
 from sayso.bodies.haulage import Haulage
@@ -21,18 +22,19 @@ from sayso.bodies.trips import Trips
 from sayso.core.files import check_writable
 from sayso.core.geometry import Array, length
 from sayso.core.grids import CELL
-from sayso.core.robot import LIDAR, BaseSpec, Robot
+from sayso.core.robot import BaseSpec, Robot
 from sayso.core.scene import Scene, Thing
 from sayso.core.skills import Outcome, Skill
 from sayso.models.captions import IMAGE_SIZE, caption_model
 from sayso.perception.atlas import Atlas
+from sayso.perception.finder import Finder
 from sayso.perception.furnishings import Piece
 from sayso.perception.map_files import load_map, save_map
 from sayso.perception.map_picture import map_picture
-from sayso.perception.scans import relocated
 from sayso.perception.surveyor import Surveyor
 
 SEARCH_TIME = (150.0, 3.0)  # s for one request's searching, and more for each square metre that it has mapped
+UNSEARCHED = 2.0  # m² of floor that it can see and not reach, which a search must own up to
 CLOSE = 1.25  # m from the camera: a picture from this near is as good as it will get
 
 
@@ -46,7 +48,8 @@ class Mobile:
         if folder:
             check_writable(folder)
         self._driver = Driver(robot, base, self._arm, self._surveyor)
-        self._atlas = self.recogniser = Atlas(self._surveyor, robot.spec.work_area)
+        self._atlas = Atlas(self._surveyor, robot.spec.work_area)
+        self.recogniser = Finder(self._atlas)
         self._trips = Trips(self._driver, Bench(robot, self._arm, self._driver), self._atlas)
         self._explorer, self._haulage = Explorer(self._driver), Haulage(self._trips)
         edges: dict[int, tuple[Array, Array]] = {}
@@ -65,11 +68,9 @@ class Mobile:
 
     def begin(self) -> bool:
         if self._adrift:
-            state = self._robot.observe([LIDAR]).base
-            assert state and state.scan is not None
-            if (place := relocated(self._surveyor.bearings.floor, state.scan)) is None:
+            if (found := located(self._surveyor.bearings.floor, self._robot, self._driver.base, self._arm)) is None:
                 return False
-            self._surveyor.resume(place, state)
+            self._surveyor.resume(*found)
             self._adrift = False
         self._driver.brake()
         self._atlas.begin()
@@ -117,9 +118,9 @@ class Mobile:
         allowed = SEARCH_TIME[0] + SEARCH_TIME[1] * area - self._searched_for
         if allowed <= 0 or not self._trips.bench.pack_up():
             return False
-        self._atlas.at, for_furniture = None, self._atlas.is_place(noun)
+        self._atlas.at, for_furniture = None, self.recogniser.is_place(noun)
         found = self._explorer.explore(
-            partial(self._atlas.odds, noun, within),
+            partial(self.recogniser.odds, noun, within),
             lambda: bool(self._surveyor.news(for_furniture)) or self._driver.time > started + allowed,
         )
         here = self._surveyor.bearings.place[:2]
@@ -133,6 +134,7 @@ class Mobile:
                 min(unclear, key=lambda piece: (piece.portrait.looks is not None, length(piece.xy - here)))
             )
         self._searched_for += self.time - started
+        self._atlas.cut_off = not found and self._driver.routes(bold=True).cut_off > UNSEARCHED
         self._atlas.update(for_furniture)
         return found
 

@@ -70,7 +70,8 @@ class Grounder(ABC):
         any_will_do = selector.quantity == "a" or isinstance(selector.quantity, int)
         shunned = [thing for thing in self._things if any_will_do and thing.id in self.context.shunned]
         things, ranked = self._narrow(selector, moved, [*besides, *shunned])
-        if not things and selector.quantity == "the" and self.scene.described and ANYTHING in selector.noun.split():
+        all_here = self.scene.described and not self.scene.home
+        if not things and selector.quantity == "the" and all_here and ANYTHING in selector.noun.split():
             others = [thing for thing in self._things if not thing.fixture and thing not in besides]
             if len(others) > 1:  # "the stale one" is here, but no name says which it is
                 raise self._which(selector, others)

@@ -35,7 +35,8 @@ class InHome(ByName):
             ]
         ]
         wanted = "you" if selector.noun == USER else f"any {selector.phrase}{' like that' * bool(selector.filters)}"
-        return f"I could not find {wanted}. I looked in {listed(rooms) or 'what I could see from here'}."
+        barred = " There is more of the home that I could not get to." * self.scene.cut_off
+        return f"I could not find {wanted}. I looked in {listed(rooms) or 'what I could see from here'}.{barred}"
 
     def _rival(self, selector: Selector, things: list[Thing]) -> float:
         return self.rival

@@ -41,6 +41,15 @@ def to_place(place: Array, xy: Array) -> Array:
     return np.asarray((xy - place[:2]) @ turn(place[2])[:2, :2])
 
 
+def moved_on(place: Array, by: Array) -> Array:
+    """The place that is `by` from this one."""
+    return np.append(from_place(place, by[:2]), place[2] + by[2])
+
+
+def seen_from(place: Array, other: Array) -> Array:
+    return np.append(to_place(place, other[:2]), other[2] - place[2])
+
+
 def bearing(vector: Array) -> float:
     return float(np.arctan2(vector[1], vector[0]))
 

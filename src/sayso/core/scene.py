@@ -121,6 +121,7 @@ class Scene:
     user: int | None = None  # the fixture that is the speaker
     described: bool = False  # known by names alone, with no colours, sizes or positions
     home: bool = False  # and yet mapped by the robot itself, which must find a thing before it is in the scene
+    cut_off: bool = False  # part of that home could not be reached, and so was not searched
 
     def __iter__(self) -> Iterator[Thing]:
         """Every thing, the held one too."""

@@ -81,4 +81,6 @@ def paint(
             x = max(0, min(int((u - np.floor(u)) * wide), wide - 1))
             y = max(0, min(int((np.ceil(v) - v) * high), high - 1))
             for channel in range(3):
-                rgb[row, column, channel] = min(texture[y, x, channel] * (light[0, channel] + light[1, channel] * lit), 255)
+                rgb[row, column, channel] = min(
+                    texture[y, x, channel] * (light[0, channel] + light[1, channel] * lit), 255
+                )

@@ -124,8 +124,8 @@ def _skins(shape: Element, colour: tuple[float, ...]) -> list[Skin]:
 @lru_cache(maxsize=128)
 def _from_file(path: Path, scale: tuple[float, ...], colour: tuple[float, ...]) -> list[Skin]:
     meshes = [mesh.apply_scale(scale) for mesh in trimesh.load_scene(path, process=False).dump()]
-    textured = [getattr(getattr(mesh.visual, "material", None), "image", None) is not None for mesh in meshes]
+    images = [getattr(getattr(mesh.visual, "material", None), "image", None) for mesh in meshes]
     return [
-        Skin.of_mesh(mesh, None if own and min(getattr(mesh.visual.material, "image").size) > 2 else colour)
-        for mesh, own in zip(meshes, textured, strict=True)
+        Skin.of_mesh(mesh, None if image and image.width > 2 else colour)  # trimesh makes up a tiny one
+        for mesh, image in zip(meshes, images, strict=True)
     ]

@@ -1,7 +1,6 @@
 """The semantic map: rooms, furniture and things, named by the vision-language model, as a `Scene`."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -12,7 +11,6 @@ from sayso.core.geometry import Array, length, to_place
 from sayso.core.grids import distance_from
 from sayso.core.robot import Area
 from sayso.core.scene import USER, Grip, Scene, Thing, depth_inside
-from sayso.models.knowledge import knowledge, usual_rooms
 from sayso.models.vision import vision_model
 from sayso.perception.belongings import Item
 from sayso.perception.furnishings import Piece
@@ -22,14 +20,10 @@ from sayso.perception.surveyor import Surveyor
 from sayso.perception.vocabulary import vocabulary
 
 PERSON, WALL, ROOM = "person", "wall", "room"  # among the names of furniture; and a room with none in it
-A_PLACE = 0.6  # a noun that fits some name of furniture or of a room this well is not that of a small thing
 CLEAR, CLOSER = 0.7, 0.65  # a thing that is named less surely is looked at again from this share of the distance
 FAINT = -7.0  # logits: so is one that no name fits better than this
-DOUBT = 0.85  # and its fit to any noun is at most this
-SEAT, LUMPY, UNUSUAL = 0.62, 0.25, 0.15  # a flat part this low, with a back this much higher, seldom has things on it
 SURE = 0.9  # furniture that is named this surely is not looked at again
 EXPLORED, TELLING = 0.92, -6.5  # a room is named once this much is seen, or a picture fits with this logit
-UNLIKELY, UNNAMED = 0.25, 0.6  # the worth of searching the least likely place, and a room that has no name yet
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +37,14 @@ class Atlas:
     def __init__(self, surveyor: Surveyor, work_area: Area) -> None:
         self.surveyor, self._work_area = surveyor, work_area
         self._things, self._low, self._tall, self._rooms = map(vocabulary, ("things", "furniture", "tall", "rooms"))
-        self._furniture = self._low.nouns + self._tall.nouns
+        self.furniture = self._low.nouns + self._tall.nouns
         self.rooms: dict[int, Room] = {}
         self._grid = surveyor.bearings.floor.grid
         self._cells = np.zeros(self._grid.shape, int)  # each cell's room
-        self._as_places = lru_cache(256)(self._places_for)
         self.held: Item | None = None
         self.at: int | None = None
         self.ajar: dict[int, bool] = {}  # the drawers that it has seen open or shut since
+        self.cut_off = False  # whether its last search ended with floor that it could not get to
         self.since = 0.0  # what it saw before this may have changed
         self._spoken_at = np.zeros(2)
 
@@ -58,7 +52,7 @@ class Atlas:
         """A new request: nothing counts as searched or seen until it has been again."""
         self.since, self._spoken_at = self.surveyor.time, self.surveyor.bearings.place[:2].copy()
         self.surveyor.bearings.floor.searched[:] = False
-        self.at, self.ajar = None, {}
+        self.at, self.ajar, self.cut_off = None, {}, False
 
     def update(self, all_furniture: bool = True) -> None:
         surveyor = self.surveyor
@@ -66,11 +60,11 @@ class Atlas:
             pictures = [np.asarray(each.portrait.picture) for each in due]
             for each, embedding in zip(due, vision_model().embed_images(pictures), strict=True):
                 each.portrait.add(embedding)
-                each.portrait.settled = isinstance(each, Piece) and each.shown_whole and self._kinds(each).max() > SURE
+                each.portrait.settled = isinstance(each, Piece) and each.shown_whole and self.kinds(each).max() > SURE
         surveyor.bearings.riddles = [
             (item.centre, CLOSER / item.portrait.embedded)
             for item in surveyor.items.values()
-            if item.portrait.looks is not None and self._unclear(item)
+            if item.portrait.looks is not None and self.unclear(item)
         ]
         self._find_rooms()
 
@@ -100,7 +94,7 @@ class Atlas:
         grip = Grip(self._small(self.held, None), np.eye(4)) if self.held else None
         by_id = {thing.id: thing for thing in things}
         at = self.at if self.at in by_id else self.room_at(surveyor.bearings.place)
-        return Scene(self._work_area, by_id, grip, at, user, described=True, home=True)
+        return Scene(self._work_area, by_id, grip, at, user, described=True, home=True, cut_off=self.cut_off)
 
     @property
     def pieces(self) -> list[Piece]:
@@ -115,7 +109,7 @@ class Atlas:
     def name(self, what: Piece | Item) -> str:
         if (looks := what.portrait.looks) is None:
             return ""
-        return self._furniture[self._kinds(what).argmax()] if isinstance(what, Piece) else self._things.name(looks)
+        return self.furniture[self.kinds(what).argmax()] if isinstance(what, Piece) else self._things.name(looks)
 
     def piece_under(self, item: Item) -> Piece | None:
         depths = {piece: depth_inside(piece.outline, item.centre[:2]) for piece in self.surveyor.pieces.values()}
@@ -124,67 +118,24 @@ class Atlas:
         )
 
     def room_at(self, xy: Array) -> int | None:
-        return int(self._cells[self._grid.index(xy)]) or None
+        return int(self.rooms_at(xy)) or None
+
+    def rooms_at(self, xy: Array) -> Array:
+        """0 for none."""
+        return np.asarray(self._cells[self._grid.index(xy)])
 
     def labels(self) -> list[Label]:
         rooms = [("room", room.name, room.heart) for room in self.rooms.values()]
         things = [("thing", self.name(item), item.centre) for item in self.surveyor.items.values()]
         return rooms + things + [("furniture", self.name(piece), piece.xy) for piece in self.pieces]
 
-    def match(self, noun: str, things: list[Thing], prior: Array) -> Array:
-        """A place fits as its likely names do. A small thing is scored against the noun itself."""
-        if noun == USER:
-            return np.array([thing.noun == USER for thing in things], float)
-        as_room, as_furniture = self._as_places(noun)
-        fits, surveyor = np.zeros(len(things)), self.surveyor
-        for index, thing in enumerate(things):
-            if thing.id in self.rooms:
-                name = self.rooms[thing.id].name
-                fits[index] = noun == ROOM or (name != ROOM and as_room[self._rooms.nouns.index(name)])
-            elif thing.id in surveyor.pieces:
-                fits[index] = self._kinds(surveyor.pieces[thing.id]) @ as_furniture
-        items = {**surveyor.items, **({self.held.id: self.held} if self.held else {})}
-        if not self.is_place(noun) and (small := [index for index, thing in enumerate(things) if thing.id in items]):
-            looks = [items[things[index].id].portrait.looks for index in small]
-            fits[small] = self._things.match(noun, looks, prior[small])
-            fits[small] *= [DOUBT if self._unclear(items[things[index].id]) else 1 for index in small]
-        return fits
-
-    def is_place(self, noun: str) -> bool:
-        return noun == USER or any(map(np.any, self._as_places(noun)))
-
-    def odds(self, noun: str, within: tuple[int, ...]) -> tuple[Array, Array]:
-        """For each cell, the worth of looking over its floor and its surface. The LLM knows where things are kept."""
-        floor = self.surveyor.bearings.floor
-        by_room, by_piece = (
-            np.full(self.surveyor.last_id + 1, 0.0 if within else UNNAMED),
-            np.zeros(self.surveyor.last_id + 1),
-        )
-        usual = {} if within or noun == USER else usual_rooms(noun, tuple(self._rooms.nouns))
-        for room in self.rooms.values():
-            likelihood = UNLIKELY + (1 - UNLIKELY) * usual[room.name] if room.name in usual else UNNAMED
-            by_room[room.id] = room.id in within if within else likelihood
-        of_floor = by_room[self._cells[self._grid.index(floor.grid.points(np.ones(floor.grid.shape, bool)))]]
-        for piece in () if self.is_place(noun) else self.surveyor.pieces.values():
-            seat = piece.level is not None and piece.level < SEAT and piece.top > piece.level + LUMPY
-            by_piece[piece.id] = max(
-                piece.id in within, by_room[self.room_at(piece.xy) or 0] * (UNUSUAL if seat else 1)
-            )
-        return of_floor.reshape(floor.grid.shape), by_piece[floor.owners]
-
-    def _places_for(self, noun: str) -> tuple[Array, Array]:
-        """How well the noun fits each name of a room and of furniture. It is taken for one, the other or neither."""
-        fits = knowledge().fits(noun, self._rooms.nouns + self._furniture) * (noun not in self._things.nouns)
-        rooms, furniture = np.split(fits * (fits > max(A_PLACE, 0.8 * fits.max())), [len(self._rooms.nouns)])
-        return (rooms, 0 * furniture) if rooms.max() > furniture.max() else (0 * rooms, furniture)
-
-    def _unclear(self, item: Item) -> bool:
+    def unclear(self, item: Item) -> bool:
         logits = self._things.logits(item.portrait.looks) if item.portrait.looks is not None else np.array([-np.inf])
         return bool(logits.max() < FAINT or softmax(logits).max() < CLEAR)
 
-    def _kinds(self, piece: Piece) -> Array:
+    def kinds(self, piece: Piece) -> Array:
         """The probability of each name of furniture. Its height says which of them compete."""
-        kinds, tall, split = np.zeros(len(self._furniture)), piece.top > TALL, len(self._low.nouns)
+        kinds, tall, split = np.zeros(len(self.furniture)), piece.top > TALL, len(self._low.nouns)
         if (looks := piece.portrait.looks) is not None:
             kinds[slice(split, None) if tall else slice(split)] = softmax(
                 (self._tall if tall else self._low).logits(looks)

@@ -108,7 +108,7 @@ class Eyes:
 
     def grasped(self, grip: Grip) -> None:
         self._grip = replace(grip, thing=replace(grip.thing, on=(), inside=None))
-        del self._tracker.things[grip.thing.id]
+        self._tracker.things.pop(grip.thing.id, None)
 
     def let_go(self, T_base_tool: Array | None) -> None:
         grip, self._grip = self._grip, None

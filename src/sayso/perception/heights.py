@@ -54,6 +54,7 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     # Nothing tall hangs in the air: with no legs under it, it is somebody who has since walked on.
     odds = floor.odds[window]
     ghosts = (heights > TALL) & (odds < 0) & ~widened(odds > 0, 6)
+    ghosts &= np.linalg.norm(xy - here, axis=2) < RANGE - 0.3  # or else its legs may be outside the window
     heights[widened(ghosts, 5) & (odds < 0) & ~widened(odds > 0, 2)] = 0
     floor.seen[window] |= (past(LOW) > -0.1) | (framed & (measured > 0))
     floor.looked[window] |= (past(TALL) > -0.02) | (framed & (measured > 0))

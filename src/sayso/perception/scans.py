@@ -1,11 +1,13 @@
 """The lidar: matching a scan to the map, which corrects the odometry's drift, and adding it to the map."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from sayso.core.floor_map import TALL, FloorMap, widened
-from sayso.core.geometry import Array, from_place, turn
+from sayso.core.geometry import Array, from_place, moved_on, turn
 from sayso.core.grids import CELL, distance_from
 
 TRUSTED = 8.0  # m: echoes from further off are too sparse to map
@@ -85,8 +87,11 @@ def add_scan(floor: FloorMap, ranges: Array, place: Array, movers: Array) -> Non
     floor.echoes[cells] = np.hstack([means[:, :2] + (ends[found] - means[:, :2]) / counts * (counts < SETTLED), counts])
 
 
-def relocated(floor: FloorMap, ranges: Array) -> Array | None:
-    """Where in the whole map a scan was taken; None if it fits nowhere, or two places alike."""
+def relocated(floor: FloorMap, ranges: Array, earlier: Sequence[tuple[Array, Array]] = ()) -> Array | None:
+    """Where in the whole map a scan was taken; None if it fits nowhere, or two places alike.
+
+    `earlier` scans must fit too. Each comes with the place that it was taken at, as seen from here.
+    """
     points = echoes(ranges)
     found = points[np.isfinite(points[:, 0])]
     if len(found) < 20:
@@ -103,8 +108,9 @@ def relocated(floor: FloorMap, ranges: Array) -> Array | None:
             candidates.append((scores.max(), np.append(floor.grid.centres(cell), yaw)))
             cv2.circle(scores, cell[::-1].tolist(), 20, 0, -1)
 
-    def fit(place: Array) -> float:
+    def fit(place: Array, ranges: Array) -> float:
         """Echoes from the map's lines count for it, and beams through its walls against."""
+        found = echoes(ranges)[ranges < TRUSTED]
         placed = from_place(place, found)
         beams = np.linspace(
             place[:2], from_place(place, found * (1 - 0.25 / np.linalg.norm(found, axis=1))[:, None]), 120
@@ -114,7 +120,8 @@ def relocated(floor: FloorMap, ranges: Array) -> Array | None:
 
     likeliest = sorted(candidates, key=lambda pair: -pair[0])[:25]
     places = [matched(floor, points, guess, trust=0.001) for _, guess in likeliest]
-    fits = np.array([fit(place) for place in places])
+    taken = [(np.zeros(3), ranges), *earlier]
+    fits = np.mean([[fit(moved_on(place, by), scan) for place in places] for by, scan in taken], axis=0)
     best = places[fits.argmax()]
     elsewhere = [np.linalg.norm(place[:2] - best[:2]) > 0.4 or np.cos(place[2] - best[2]) < 0.95 for place in places]
     return best if fits.max() > max(RECOGNISED, fits[elsewhere].max(initial=0) + LEAD) else None

@@ -17,7 +17,7 @@ from sayso.models.vision import vision_model
 TOLERANCE = 2.0  # logits: a noun that fits this much worse than the best other name is as likely wrong as right
 CAPTION = "a photo of a {}."
 NAMES_ASKED = 3  # of a thing's best everyday nouns, the LLM is asked whether this many are what is wanted
-KNOWN = 0.6  # and is believed above this
+KNOWN = 0.7  # and is believed above this
 
 
 class Vocabulary:

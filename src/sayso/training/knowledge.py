@@ -16,7 +16,7 @@ from sayso.training.facts import Group, groups
 from sayso.training.lora import Recipe, fit
 from sayso.training.phrasings import WORDS, mistyped
 
-RECIPE = Recipe(LANGUAGE_MODEL, examples=12_900, batch=8, learning_rate=5e-4)
+RECIPE = Recipe(LANGUAGE_MODEL, examples=13_500, batch=8, learning_rate=5e-4)
 FITTING, UNFITTING = 3, 5  # names shown with a phrase, at most
 Lesson = tuple[str, dict[str, float]]  # a phrase, and how well each of some names fits it
 
