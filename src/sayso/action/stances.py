@@ -10,7 +10,7 @@ from sayso.core.geometry import Array
 
 # The chance of the job at each distance from the base, in metres.
 GRASPING = ((0.44, 0.5, 0.62, 0.7, 0.76), (0.0, 0.96, 0.96, 0.8, 0.0))
-LOOKING = ((0.4, 0.55, 0.8, 0.95, 1.6), (0.0, 1.0, 1.0, 0.6, 0.0))
+LOOKING = ((0.4, 0.55, 0.87, 0.96, 1.6), (0.0, 1.0, 1.0, 0.6, 0.0))
 STANDING_BACK = ((0.9, 1.7, 2.3, 3.0), (0.0, 1.0, 1.0, 0.0))
 VISITING = ((0.3, 0.45, 0.7, 1.2), (0.0, 1.0, 1.0, 0.0))
 GIVING_WAY = ((0.8, 1.5, 2.2, 3.0), (0.0, 1.0, 1.0, 0.0))

@@ -150,10 +150,12 @@ class Bench:
         if len(rim) < 100 or (np.linalg.norm(rim - xy, axis=1) < 0.05).sum() > 20:
             return None
         middle, sides, _ = cv2.minAreaRect(rim)
-        return np.array(middle) if min(sides) > 0.2 and length(middle - xy) < 0.16 else None
+        within = points[(np.linalg.norm(points[:, :2] - middle, axis=1) < 0.35 * min(sides)) & (points[:, 2] < 0.02), 2]
+        deep = (within < -0.06).sum() > len(within) / 2  # and not just hidden by what is in the hand
+        return np.array(middle) if deep and min(sides) > 0.2 and length(middle - xy) < 0.16 else None
 
     def _drop(self, middle: Array) -> tuple[Outcome, Array | None]:
-        """It has been seen to go in if the bottom is higher somewhere than it was."""
+        """It has been seen to go in if the hand is empty, and something lies on the bottom that did not before."""
         assert self.scene.grip
         arm, grip = self.arm, self.scene.grip
         hang = float(load_of(grip)[:, 2].max())
@@ -177,5 +179,7 @@ class Bench:
             return Outcome(False, "it stuck to the fingers"), None
         points = points[(np.linalg.norm(points[:, :2] - middle, axis=1) < 0.26) & (points[:, 2] < -0.06)]
         gaps = np.array([view.nearest(7).beyond(points) for view in before])
-        risen = points[(gaps > 0.008).any(axis=0) & ~(np.abs(gaps) < 0.004).any(axis=0)]
+        below = np.linalg.norm(points[:, :2] - middle, axis=1) < 0.1  # which the thing in the hand may have hidden
+        lumps = below & (points[:, 2] > np.percentile(points[below, 2], 10) + 0.008) if below.any() else below
+        risen = points[((gaps > 0.008).any(axis=0) | lumps) & ~(np.abs(gaps) < 0.004).any(axis=0)]
         return (Outcome(True), risen.mean(axis=0)) if len(risen) > 20 else (Outcome(False, UNSEEN), None)

@@ -11,7 +11,7 @@ from sayso.core.scene import USER, Thing
 
 
 class InHome(ByName):
-    plausible, rival = 0.2, 0.6
+    plausible, rival = 0.5, 0.6
 
     def scores(self, selector: Selector) -> Array:
         fits = [thing_fit(selector.colour, thing) if thing.palette else 1.0 for thing in self._things]

@@ -39,7 +39,7 @@ class Episode:
     false_claim: bool  # it said done, and was not
     stage: str | None  # where a failure arose
     simulated_seconds: float
-    seconds: float
+    seconds: float  # of the processor
     looks: int
     steps: int
     plan: list[str] = field(default_factory=list)
@@ -84,12 +84,12 @@ class Candidate:
 
     def _ask(self, request: str, call: Callable[["Agent"], Result]) -> Result:
         self._requests.append(request)
-        started = time.perf_counter()
+        started = time.process_time()
         try:
             self._result = call(self._agent) if self._agent else self._result
         except Exception:  # a bug counts as a failure, and does not cost the other episodes
             self._crashed, self._result = True, Result("failed", traceback.format_exc())
-        self._seconds += time.perf_counter() - started
+        self._seconds += time.process_time() - started
         return self._result
 
     def episode(self, family: str, seed: int, success: bool, blame: str, mishaps: list[str]) -> Episode:
