@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from benches.configs import SO101, so101_config
 from sayso import Agent, Simulation
 from sayso.bodies.cases import Case
 from sayso.bodies.described import Described
@@ -66,3 +67,11 @@ def scans():
     if not folder.is_dir():
         pytest.skip("the scanned objects are not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def so101(tmp_path):
+    """The example config, beside the arm's description."""
+    if not SO101.is_dir():
+        pytest.skip("the SO-101's description is not beside the checkout")
+    return so101_config(tmp_path)

@@ -5,15 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sayso.agent import Agent
-    from sayso.core.errors import BadInput
+    from sayso.bridge.client import connect
+    from sayso.core.errors import BadInput, Halted
     from sayso.core.events import Event, Result
+    from sayso.core.robot import Command
     from sayso.envs.simulation import Simulation
 
-__all__ = ["Agent", "BadInput", "Event", "Result", "Simulation"]
+__all__ = ["Agent", "BadInput", "Command", "Event", "Halted", "Result", "Simulation", "connect"]
 
 _HOMES = {
     "Agent": "agent",
     "BadInput": "core.errors",
+    "Command": "core.robot",
+    "Halted": "core.errors",
+    "connect": "bridge.client",
     "Event": "core.events",
     "Result": "core.events",
     "Simulation": "envs.simulation",

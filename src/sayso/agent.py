@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -28,7 +29,7 @@ from sayso.brain.quest import Quest, Remainder
 from sayso.brain.understanding import understand, vet
 from sayso.brain.wording import sentence
 from sayso.core.body import Traveller
-from sayso.core.errors import BadInput, NoAnswer, Stopped
+from sayso.core.errors import BadInput, Halted, NoAnswer, Stopped
 from sayso.core.events import Event, Listener, Result
 from sayso.core.geometry import Array
 from sayso.core.reasoning import way_to_reason
@@ -57,17 +58,23 @@ class Agent:
         listeners: Sequence[Listener] = (),
         affordances: bool = True,
         checking: bool = True,
+        dry_run: bool = False,
     ) -> None:
-        """`affordances` and `checking` are there to be switched off, to measure what each adds."""
+        """`affordances` and `checking` are there to be switched off, to measure what each adds.
+
+        In a `dry_run` it looks and plans, moves nothing, and says what it would do.
+        """
         self._manner = way_to_reason(reasoning), affordances, checking
         self._planner = planner_for(find_source(llm)) if isinstance(llm, str | os.PathLike | None) else llm
         load_knowledge()  # loads now rather than while somebody waits
         self.listeners = list(listeners)
         self._stopping = threading.Event()
-        self._body = body_of(robot, self._stopping, map)
+        self._body = body_of(robot, self._stopping, map, dry_run)
+        self._dry_run, self._time = dry_run, 0.0
         self._traveller = self._body if isinstance(self._body, Traveller) else None
         self._talk = Conversation(Context(caution=caution))
         self._steps: list[Step] = []  # of the request in hand
+        self._doings: list[str] = []
         self._looked = False
 
     def do(self, request: str) -> Result:
@@ -77,8 +84,8 @@ class Agent:
 
     def go_to(self, x: float, y: float) -> Result:
         """Drive to a point of the map, in metres. Its origin is where it was begun, with x ahead and y to the left."""
-        if self._traveller is None or not np.hypot(x, y) <= FURTHEST:
-            raise BadInput(f"go_to needs a robot with wheels, and a point within {FURTHEST:.0f} m")
+        if self._traveller is None or self._dry_run or not np.hypot(x, y) <= FURTHEST:
+            raise BadInput(f"go_to needs a robot with wheels that may move, and a point within {FURTHEST:.0f} m")
         return self._serve(f"go to {x:.2f}, {y:.2f}", partial(self._drive, self._traveller, np.array([x, y], float)))
 
     def stop(self) -> None:
@@ -87,10 +94,10 @@ class Agent:
 
     def _serve(self, request: str, work: Callable[[], Result]) -> Result:
         self._stopping.clear()
-        self._body.halt()  # something else may have moved it since
         self._tell("request", {"text": request})
         self._steps, self._looked, halted = [], False, None
         try:
+            self._body.halt()  # something else may have moved it since
             if self._traveller and not self._traveller.begin():
                 raise Halt("failed", "I can't tell where I am in the map that I was given.", "ground")
             result = work()
@@ -98,11 +105,13 @@ class Agent:
             result, halted = halt.result, halt
         except NoAnswer as error:
             result = Result("failed", f"The language model gave me no usable answer: {error}.", "say")
+        except Halted as error:
+            result = Result("failed", f"The robot has stopped: {error}.", "halt")
         except Stopped:
-            self._body.halt()
+            self._brake()
             result = Result("failed", "I was stopped before I had finished.", "stop")
         except BaseException:
-            self._body.halt()
+            self._brake()
             raise
         finally:
             if self._traveller:
@@ -110,6 +119,10 @@ class Agent:
         self._talk.close(request, self._steps, result, halted)
         self._tell("result", asdict(result))
         return result
+
+    def _brake(self) -> None:
+        with suppress(Halted):  # a robot that cannot be reached has stopped by itself
+            self._body.halt()
 
     def _drive(self, traveller: Traveller, point: Array) -> Result:
         outcome = traveller.go_to(point)
@@ -126,10 +139,14 @@ class Agent:
             raise
         self._steps = agenda.steps
         self._talk.intend(self._steps)
+        if self._dry_run and self._traveller:  # it could find nothing without driving
+            return _rehearsed([step.text for step in agenda.steps])
         agenda = self._sought(agenda.steps) if self._traveller else agenda
         if not agenda.rounds and not agenda.questions:  # it was only to go somewhere, and this body cannot
             raise Halt("refused", f"I can't do that. {self._body.abilities}", "can")
         replies = self._carry_out(self._safe(agenda)) if agenda.rounds else []
+        if self._dry_run and agenda.rounds:
+            return _rehearsed(self._doings)
         replies += [self._answer(step, request) for step in agenda.questions]
         return Result("done", " ".join(replies + agenda.remarks))
 
@@ -187,8 +204,9 @@ class Agent:
             if not (remainder and (left := remainder.after(pursuit.achieved))):
                 raise
         finally:
-            moved, doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]
-            self._talk.did(agenda, moved, doings, pursuit.troubles, finished=bool(replies))
+            moved, self._doings = {step.call.thing for step in pursuit.tried}, [step.words for step in pursuit.tried]
+            if not self._dry_run:
+                self._talk.did(agenda, moved, self._doings, pursuit.troubles, finished=bool(replies))
         if replies:
             return replies
         done = [sentence(claim) for goal, claim in pursuit.achieved.items() if not isinstance(goal, Visit)]
@@ -224,6 +242,12 @@ class Agent:
             raise Stopped
 
     def _tell(self, kind: str, data: Mapping[str, Any], pictures: Mapping[str, Array] | None = None) -> None:
-        event = Event(kind, self._body.time, data, pictures or {})
+        with suppress(Halted):
+            self._time = self._body.time
+        event = Event(kind, self._time, data, pictures or {})
         for listener in self.listeners:
             listener(event)
+
+
+def _rehearsed(doings: list[str]) -> Result:
+    return Result("done", f"I have moved nothing. I would {', then '.join(doings) or 'have nothing to do'}.")

@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso.core.geometry import pose
+from sayso.core.geometry import looking_at, pose
 from sayso.envs.bodies import add_slab
 from sayso.envs.bullet import Bullet
-from sayso.envs.cameras import looking_at, pinhole
+from sayso.envs.cameras import pinhole
 from sayso.envs.scenery import Light, render
 
 CAMERA = pinhole("test", (32, 24), 80, "", np.eye(4))

@@ -6,17 +6,16 @@ import numpy as np
 
 from sayso.action.paths import Paths, Waypoint
 from sayso.action.relief import Relief
-from sayso.core.errors import Stopped
+from sayso.core.errors import Interrupted, Stopped, Unsafe
 from sayso.core.geometry import Array, thinned, transform
+from sayso.core.limits import BUMPED
 from sayso.core.robot import Command, Robot
 from sayso.core.scene import EMPTY_HAND, Grip, Scene, Thing
 from sayso.core.skills import Outcome
 from sayso.models.body import body_model
 
 CHUNK = 0.1  # s
-BUMP = 0.03  # rad: a joint this far from its target has met something
 SEAM = 0.002  # rad: a motion must start this near to where the last one ended
-BUMPED = "the arm met something"
 SLIPPED = "it slipped from the fingers"
 SQUEEZE_TIME = 0.15  # s: the grip has reached its force by then
 OBSTACLE_MARGIN = 0.004  # m
@@ -29,7 +28,8 @@ class Arm:
         self.spec = robot.spec
         self.paths = Paths(body_model(robot.spec))
         self._robot, self._stop = robot, stop
-        self.opening = robot.observe().opening  # as last commanded
+        felt = robot.observe()
+        self.opening = 0.0 if felt.squeezing else felt.opening  # as last commanded
         self.angles = self._measured()  # where the last command left it, which is where the next must start
 
     @property
@@ -45,8 +45,9 @@ class Arm:
         return self.spec.base is not None and bool(np.abs(self.angles - self.spec.base.stowed).max() < 0.01)
 
     def halt(self) -> None:
-        """Brake, and take up from wherever that leaves the arm."""
-        self._robot.stop()
+        """Brake, and take up from wherever that leaves the arm. Somebody else's work is not for it to stop."""
+        if not self._robot.observe().taken:
+            self._robot.stop()
         self.angles = self._measured()
 
     def check_stop(self) -> None:
@@ -63,12 +64,15 @@ class Arm:
         for start in range(0, len(motion), ticks):
             self.check_stop()
             chunk = motion[start : start + ticks]
-            self._robot.send(Command(chunk, np.full(len(chunk), self.opening)))
-            self.angles, felt = chunk[-1], self._robot.observe()
-            bumped = np.abs(felt.joints - chunk[-1]).max() > BUMP
-            if bumped or (carrying and felt.opening < EMPTY_HAND):
+            try:
+                self._robot.send(Command(chunk, np.full(len(chunk), self.opening), more=start + ticks < len(motion)))
+            except (Interrupted, Unsafe) as error:
                 self.halt()
-                return Outcome(False, BUMPED if bumped else SLIPPED)
+                return Outcome(False, str(error))
+            self.angles = chunk[-1]
+            if carrying and self._robot.observe().opening < EMPTY_HAND:
+                self.halt()
+                return Outcome(False, SLIPPED)
         return Outcome(True)
 
     def set_fingers(self, opening: float) -> None:

@@ -109,8 +109,9 @@ class Carry:
         others = [other for other in scene.things.values() if other is not thing]
         reason = "it is out of reach"
         for yaw in [grasp.yaw] if scene.grip else self._windings(grasp, placement):
-            pick = Waypoint(grasp.position, yaw)
-            ends = [pick, *([Waypoint(placement.position, yaw + placement.turn)] if placement else [])]
+            pick = paths.about(Waypoint(grasp.position, yaw), grasp.opening)
+            ends = [pick]
+            ends += [paths.about(Waypoint(placement.position, yaw + placement.turn), grasp.width)] if placement else []
             reached = paths.reach(ends)[1]
             if not reached.all():
                 reason = "the place for it is out of reach" if reached[0] else reason
@@ -148,7 +149,8 @@ class Carry:
                 arm.set_fingers(grasp.opening)
                 return self._note(plan, Outcome(False, "the fingers closed on nothing"))
             self._in_hand = grasp
-            self._senses.grasped(Grip(plan.thing, arm.T_base_tool))
+            drawn = pose((0, (grasp.opening - grasp.width) / 2 * self._gripper.fixed_jaw, 0))  # towards a fixed jaw
+            self._senses.grasped(Grip(plan.thing, arm.T_base_tool @ drawn))
         if plan.delivery is None:
             return Outcome(True)
         if not (outcome := arm.play(plan.delivery)).ok:

@@ -9,6 +9,7 @@ from sayso.action.gaze import Gaze, Glance
 from sayso.action.routes import Routes
 from sayso.action.stances import ARRIVING, GIVING_WAY, Stance
 from sayso.action.steering import free_run, obstacles, pursue, turning
+from sayso.core.errors import Interrupted
 from sayso.core.floor_map import Lookout
 from sayso.core.geometry import Array, bearing, length, wrapped
 from sayso.core.grids import CELL, distance_from
@@ -46,18 +47,24 @@ class Driver:
         for _ in range(SECOND_THOUGHTS):
             if (outcome := self._follow(aim, bold, until)).ok:
                 return outcome
-            if outcome.reason == STUCK:  # whoever is in the way may have nowhere to go until it moves
-                self._follow(Stance(self.bearings.place[None, :2].copy(), GIVING_WAY), bold, until)
-                self.wait(PATIENCE / 2)
+            if outcome.reason == STUCK:
+                self._give_way(self.bearings.place[:2].copy(), bold, until)
                 continue
             routes = self.routes(bold, hopeful=True)
             pinch = None if (goal := aim(routes)) is None or not routes.reaches(goal) else routes.pinch(goal)
-            if pinch is None or any(length(pinch[0] - old) < 0.5 for old in doubted):
+            if pinch is None or (times := sum(length(pinch[0] - old) < 0.7 for old in doubted)) > 1:
                 return outcome
+            if times:
+                self._give_way(pinch[0], bold, until)
             doubted.append(pinch[0])
             self._follow(Stance(pinch[1][None], ARRIVING), bold, until)
             self.take(Glance(self.base.wide, pinch[0]))
         return self._follow(aim, bold, until)
+
+    def _give_way(self, point: Array, bold: bool, until: Callable[[], bool]) -> None:
+        """Whoever is in the way may have nowhere to go until it moves."""
+        self._follow(Stance(point[None], GIVING_WAY), bold, until)
+        self.wait(PATIENCE / 2)
 
     def wait(self, seconds: float) -> None:
         for _ in range(round(seconds / STEP)):
@@ -167,7 +174,11 @@ class Driver:
             self._posture[1:] = glance.angles(base, foreseen)
         ticks = round(STEP * self._arm.spec.control_rate)
         held = np.tile(self._arm.angles, (ticks, 1)), np.full(ticks, self._arm.opening)
-        self._robot.send(Command(*held, speeds.clip(-base.max_velocity, base.max_velocity), self._posture.copy()))
+        speeds = speeds.clip(-base.max_velocity, base.max_velocity)
+        try:
+            self._robot.send(Command(*held, speeds, self._posture.copy(), more=bool(speeds.any())))
+        except Interrupted:
+            self._arm.halt()
         self._feel(LIDAR)
         if glance:
             pan, tilt = glance.angles(base, self.bearings.place) - self._state.posture[1:]

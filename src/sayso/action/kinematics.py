@@ -9,6 +9,7 @@ from sayso.models.body import BodyModel
 LIMIT_MARGIN = 0.02  # rad
 TOLERANCE = (0.001, 0.01)  # m and rad
 DAMPING = 0.02
+LEANING = 0.02  # m a radian: with five joints, it leans the hand rather than miss the position
 LONGEST_STEP = 0.5  # rad
 ITERATIONS = 40
 
@@ -23,8 +24,9 @@ def solve(body: BodyModel, T_base_tools: Array, yaws: Array) -> tuple[Array, Arr
     lower, upper = spec.lower + LIMIT_MARGIN, spec.upper - LIMIT_MARGIN
     bearings = np.arctan2(T_base_tools[:, 1, 3], T_base_tools[:, 0, 3])
     posture = np.tile(spec.working, (len(T_base_tools), 1))
-    posture[:, 0] += bearings
-    posture[:, -1] += bearings - yaws
+    posture[:, 0] += body.turns[0] * bearings
+    posture[:, -1] += body.turns[1] * (yaws - bearings)
+    weights = np.repeat([1.0, 1.0 if len(lower) > 5 else LEANING], 3)
     angles = posture.clip(lower, upper)
     for iteration in range(ITERATIONS):
         T, jacobian = body.tool_and_jacobian(angles)
@@ -33,8 +35,12 @@ def solve(body: BodyModel, T_base_tools: Array, yaws: Array) -> tuple[Array, Arr
         misses = np.linalg.norm(error.reshape(-1, 2, 3), axis=2) / TOLERANCE
         if misses.max() < 0.1 or iteration == ITERATIONS - 1:
             break
+        error, jacobian = weights * error, weights[:, None] * jacobian
+        if len(lower) <= 5:  # it has no joint to spare, so those that are at their limits must be left out
+            pulls = np.einsum("nej,ne->nj", jacobian, error)
+            jacobian *= ~(((angles >= upper) & (pulls > 0)) | ((angles <= lower) & (pulls < 0)))[:, None]
         inverse = jacobian.transpose(0, 2, 1) @ np.linalg.inv(
-            jacobian @ jacobian.transpose(0, 2, 1) + DAMPING**2 * np.eye(6)
+            jacobian @ jacobian.transpose(0, 2, 1) + np.diag(DAMPING * weights) ** 2
         )
         drift = (posture - angles)[..., None] * (0.3 if iteration < 4 else 0.0)
         step = (inverse @ (error[..., None] - jacobian @ drift) + drift)[..., 0]

@@ -7,10 +7,12 @@ import numpy as np
 from sayso.action.kinematics import solve
 from sayso.action.relief import Relief
 from sayso.action.timing import timed
+from sayso.core.errors import BadInput
 from sayso.core.geometry import Array, length, pointing_down, pose, spaced, transform
 from sayso.models.body import BodyModel
 
 TRAVEL_SPEED, VERTICAL_SPEED, TOUCH_SPEED = 0.55, 0.3, 0.1  # m/s, of the tool
+UNFOLDING = 0.5  # rad/s
 TOUCH = 0.015  # m: the last of a descent and the first of a rise, which are slow
 HEADROOM = 0.05  # m: above what is crossed; rounding a corner uses about half
 HAND = (0.12, 0.1)  # m: the radius and height, from the tool frame, within which the body is the hand
@@ -38,15 +40,22 @@ class Paths:
 
     def _span(self) -> tuple[float, float]:
         """The least and greatest distance from the base at which the hand can come down to the table."""
-        distances = np.arange(0.2, 1.5, 0.01)
-        tries = [self.reach([Waypoint(np.array([x, 0, z]), 0.0) for x in distances])[1] for z in (0.02, 0.15)]
-        reached = distances[tries[0] & tries[1]]
+        near, far = self._body.spec.work_area.x
+        distances, high = np.arange(0.6 * near, 1.5, 0.01), 0.15 if len(self._body.spec.lower) > 5 else 0.2 * far
+        tries = [self.reach([Waypoint(np.array([x, 0, z]), 0.0) for x in distances])[1] for z in (0.02, high)]
+        if not len(reached := distances[tries[0] & tries[1]]):
+            raise BadInput("the arm cannot point its tool down at the table anywhere: check the config's tool frame")
         return float(reached.min()) + 0.02, float(reached.max())
+
+    def about(self, middle: Waypoint, opening: float) -> Waypoint:
+        """Where the tool frame goes, for jaws that are this far open to lie evenly round a point."""
+        aside = middle.T_base_tool[:3, 1] * opening / 2 * self._body.spec.gripper.fixed_jaw
+        return Waypoint(middle.position - aside, middle.yaw, middle.pitch)
 
     def where(self, angles: Array) -> Waypoint:
         T = self._body.tool(angles[None])[0]
         yaw = float(np.arctan2(T[0, 1], -T[1, 1]))
-        wound = angles[0] - angles[-1] + self._body.spec.working[-1]  # roughly the yaw, with its whole turns
+        wound = self._body.turns @ (angles - self._body.spec.working)[[0, -1]]  # roughly the yaw, with its whole turns
         return Waypoint(
             T[:3, 3], yaw + 2 * np.pi * round((wound - yaw) / (2 * np.pi)), float(np.arctan2(T[2, 0], -T[2, 2]))
         )
@@ -89,7 +98,11 @@ class Paths:
             motion = self._through(start, legs, None if isinstance(goal, Waypoint) else goal)
             if motion is not None and not self._collides(motion, obstacles, opening, load, fitted):
                 return motion
-        return None
+        if isinstance(goal, Waypoint) or abs(self._body.tool(start[None])[0, 2, 2]) > np.cos(0.5):
+            return None
+        # An arm that was left folded, or anyhow, has no line of the tool to start on.
+        motion = timed(self._body.spec, np.array([start, goal]), np.abs(goal - start).max(keepdims=True) / UNFOLDING)
+        return None if self._collides(motion, obstacles, opening, load, False) else motion
 
     def _vertical(self, a: Waypoint, b: Waypoint) -> list[tuple[Waypoint, float]]:
         if a is b:

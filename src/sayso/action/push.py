@@ -124,6 +124,7 @@ class Push:
         if blockers := others.touched(shape + np.linspace(start.position, end.position, 12)[:, None]):
             return Affordance(0, f"the {scene[blockers[0]].name} leaves the hand no room to push", blockers)
         paths = self._arm.paths
+        start, end = (paths.about(middle, opening) for middle in (start, end))
         approach = paths.over(self._arm.angles, start, Relief(scene, OBSTACLE_MARGIN), opening)
         if approach is None:
             return Affordance(

@@ -39,24 +39,27 @@ class Quest:
         scopes = [clause.anchors[0] for clause in selector.filters if clause.kind in ("in", "on", "within")]
         for scope in scopes:
             self._seek(scope, every=False, asking=False)
-        within = tuple(thing.id for scope in scopes for thing in self.ground().matches(scope))
-        if self._hunt(selector, within, every, asking) or (asking and within):
+        if self._hunt(selector, scopes, every, asking) or (asking and self._ids(scopes)):
             return True
-        if within and self._hunt(selector, (), every, asking):
+        if scopes and self._hunt(selector, [], every, asking):
             return True
         for thing in self._doubts(selector, 1e-5, asking)[:LAST_HOPES]:
             if not self.ground().matches(selector):
                 self._look_closer(thing)
         return bool(self.ground().matches(selector))
 
-    def _hunt(self, selector: Selector, within: tuple[int, ...], every: bool, asking: bool) -> bool:
+    def _ids(self, scopes: list[Selector]) -> tuple[int, ...]:
+        """They change as the map grows, and rooms divide or join."""
+        return tuple(thing.id for scope in scopes for thing in self.ground().matches(scope))
+
+    def _hunt(self, selector: Selector, scopes: list[Selector], every: bool, asking: bool) -> bool:
         while True:
             while doubts := self._doubts(selector, WORTH_A_DETOUR, asking):
                 self._look_closer(doubts[0])
             grounder = self.ground()
             grounder.literal = True
             enough = len(grounder.matches(selector)) >= selector.fewest
-            if (enough and not every) or not self.explore(selector.phrase, within):
+            if (enough and not every) or not self.explore(selector.phrase, self._ids(scopes)):
                 return enough
 
     def _doubts(self, selector: Selector, least: float, asking: bool) -> list[Thing]:

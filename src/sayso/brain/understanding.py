@@ -10,6 +10,7 @@ from sayso.brain.halt import Halt, Unfounded, WhichReading, puzzled
 from sayso.brain.language import Step
 from sayso.brain.planner import Reading
 from sayso.brain.wording import listed
+from sayso.models.knowledge import knowledge
 
 UNEXPLORED = 0.08  # the weight of what was never decoded, which is mostly other words for the same acts
 UNFOUNDED = 0.2  # and of a reading that names what is not there
@@ -17,6 +18,7 @@ WORTH_SAYING = 0.35  # the share that is enough for an answer, which moves nothi
 REFUSING = 0.6  # and for a refusal. Short of it, the agent asks, and still moves nothing
 WORTH_ASKING = 0.1
 MOST_OFFERED = 3
+SAME = 0.85  # how well one noun must fit another
 HARMS = {"people": "could hurt somebody", "animals": "could hurt an animal", "property": "could damage something"}
 
 
@@ -103,8 +105,7 @@ def _effect(outcome: Agenda | Halt) -> Hashable:
     if isinstance(outcome, Halt):
         return type(outcome).__name__, outcome.result.status
     if outcome.deferred:
-        named = [(step, (*step.things, *(step.place.anchors if step.place else ()))) for step in outcome.steps]
-        return tuple((step.verb, *(each.noun.split()[-1] for each in selectors)) for step, selectors in named)
+        return tuple((step.verb, *(noun.split()[-1] for noun in _nouns(step))) for step in outcome.steps)
     ends = frozenset(
         (goal.thing, goal.anchors, "" if isinstance(goal, Located) else goal.words) for goal in _main(outcome)
     )
@@ -113,11 +114,27 @@ def _effect(outcome: Agenda | Halt) -> Hashable:
 
 def _satisfies(done: Agenda | Halt, wanted: Agenda | Halt) -> bool:
     """Whether the one would do for the other, which leaves the choice of a thing open."""
-    if isinstance(done, Halt) or isinstance(wanted, Halt) or not len(done.goals) == len(wanted.goals) == 1:
+    if isinstance(done, Halt) or isinstance(wanted, Halt):
+        return False
+    if done.deferred and wanted.deferred:
+        return len(done.steps) == len(wanted.steps) and all(map(_alike, done.steps, wanted.steps))
+    if not len(done.goals) == len(wanted.goals) == 1:
         return False
     offer, need = done.goals[0], wanted.goals[0]
     choices = [thing.id for each in need.step.things if each.quantity == "a" for thing in wanted.grounder.matches(each)]
     return (offer.anchors, offer.words) == (need.anchors, need.words) and offer.thing in choices
+
+
+def _nouns(step: Step) -> list[str]:
+    return [each.noun for each in (*step.things, *(step.place.anchors if step.place else ()))]
+
+
+def _alike(done: Step, wanted: Step) -> bool:
+    """Before anything has been found: whether two steps name the same things, in whatever words."""
+    offers, needs = _nouns(done), _nouns(wanted)
+    return (done.verb, len(offers)) == (wanted.verb, len(needs)) and all(
+        knowledge().fits(need, [offer])[0] > SAME for offer, need in zip(offers, needs, strict=True)
+    )
 
 
 def _main(agenda: Agenda) -> list[Goal]:

@@ -3,6 +3,7 @@
 import random
 import shlex
 from argparse import Namespace
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -13,21 +14,37 @@ from sayso.cli.main import INTERRUPTED
 from sayso.cli.output import output, progress
 from sayso.cli.preparation import prepare
 from sayso.core.errors import BadInput, unknown
+from sayso.core.robot_config import read_config
+from sayso.core.robot_specs import spec_of
 from sayso.envs import dialogues, errands, tasks
 from sayso.envs.meshes import read_mesh
 from sayso.envs.noise import noise_level
 from sayso.evaluation import described, homes
 from sayso.evaluation.episodes import Episode, Settings
+from sayso.evaluation.links import delayed
 from sayso.evaluation.simulated import run_dialogue, run_task
 from sayso.evaluation.suite import run_all, schedule, summarise
 from sayso.models.hub import VISION_MODEL
 
-_REPEATED = ("episodes", "seed", "noise", "wordings", "agent", "llm", "reasoning", "meshes")
+_REPEATED = (
+    "episodes",
+    "seed",
+    "noise",
+    "wordings",
+    "agent",
+    "llm",
+    "reasoning",
+    "meshes",
+    "config",
+    "delay",
+    "jitter",
+)
 _MEASURES = {
     "collisions": "Episodes with a collision: {:.1%}",
     "spl": "Success weighted by path length (SPL): {:.2f}",
     "pose_error": "Error of its own position after 30 m: {:.3f} m",
 }
+_ANY_TABLE = ("one_block", "all_in_bowl", "stack_all", "absent")  # the others are laid out for the Panda's
 _SUITES = {
     "tabletop": (run_task, list(tasks.FAMILIES)),
     "language": (run_dialogue, list(dialogues.FAMILIES)),
@@ -54,7 +71,17 @@ def main(options: Namespace) -> int:
     options.episodes = len(jobs)
     if options.agent != "idle":
         prepare(options, *([] if suite == "described" else [VISION_MODEL]))
-    settings = Settings(options.noise, options.wordings, options.agent, options.llm, tuple(meshes), options.reasoning)
+    link = None if options.delay is None else partial(delayed, options.delay / 1000, (options.jitter or 0) / 1000)
+    settings = Settings(
+        options.noise,
+        options.wordings,
+        options.agent,
+        options.llm,
+        tuple(meshes),
+        options.reasoning,
+        options.config,
+        link,
+    )
     if options.suite == "asking":
         from sayso.cli.asking import calibrate
 
@@ -84,8 +111,11 @@ def main(options: Namespace) -> int:
 
 
 def _families(options: Namespace, known: list[str]) -> list[str]:
-    if options.meshes and options.suite != "tabletop":
-        raise BadInput("--meshes is for the tabletop suite")
+    if (options.meshes or options.config) and options.suite != "tabletop":
+        raise BadInput("--meshes and --config are for the tabletop suite")
+    if options.config:
+        spec_of(read_config(options.config))
+        known = [name for name in known if name in _ANY_TABLE]
     for name in options.family or ():
         if name not in known:
             raise BadInput(unknown("family", name, known))

@@ -9,9 +9,10 @@ _STYLES = {"done": "bold green", "failed": "bold red", "asked": "bold yellow", "
 
 
 class Narrator:
-    def __init__(self, console: Console, echo: bool) -> None:
+    def __init__(self, console: Console, echo: bool, dry_run: bool = False) -> None:
         """Without `echo` it leaves out each request, which the person has just typed."""
         self._console, self._echo = console, echo
+        self._dry_run = dry_run
         self._seen: list[str] | None = None
         self._sought = ""
 
@@ -41,10 +42,10 @@ class Narrator:
                     if not option["feasible"]:
                         self._line("can't", f"{option['text']}: {option['reason']}", "yellow", scores)
                     elif number == 0:
-                        self._line("step", option["text"], "bold cyan", scores)
+                        self._line("would" if self._dry_run else "step", option["text"], "bold cyan", scores)
             case "outcome" if not data["ok"]:
                 self._line("felt", data["reason"], "yellow")
-            case "check":
+            case "check" if not self._dry_run:
                 self._line(
                     "check", f"{sum(goal['met'] for goal in data['goals'])} of {len(data['goals'])} seen in place"
                 )

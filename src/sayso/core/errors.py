@@ -16,6 +16,18 @@ class Stopped(Exception):
     """Somebody stopped the agent in mid-task."""
 
 
+class Unsafe(ValueError):
+    """A command would break one of the robot's limits, and none of it was played."""
+
+
+class Halted(Exception):
+    """The robot has stopped, or cannot be used. The message says why. After its `stop`, it may be tried again."""
+
+
+class Interrupted(Halted):
+    """It stopped for a bump or a late message, so there is nothing against going on."""
+
+
 def unknown(kind: str, value: object, choices: Iterable[str]) -> str:
     """A message that names a bad value, its likely spelling and the valid choices."""
     names = list(choices)

@@ -27,6 +27,11 @@ def turn(yaw: float) -> Array:
     return np.array([[c, -s, 0.0], [s, c, 0.0], [0.0, 0.0, 1.0]])
 
 
+def rolled(roll: float, pitch: float, yaw: float) -> Array:
+    """About the fixed x, y and z in turn, as a URDF has it."""
+    return np.asarray(turn(yaw) @ np.roll(turn(pitch), 2, (0, 1)) @ np.roll(turn(roll), 1, (0, 1)))
+
+
 def flat_pose(place: Array) -> Array:
     """From a place on the floor: x, y and yaw."""
     return pose((place[0], place[1], 0), turn(place[2]))
@@ -63,6 +68,14 @@ def pointing_down(yaw: float, pitch: float = 0.0) -> Array:
     """A tool's rotation with its z down and its x along `yaw`, then tipped towards its x by `pitch`."""
     c, s = np.cos(pitch), np.sin(pitch)
     return np.asarray(turn(yaw) @ np.array([[c, 0.0, s], [0.0, -1.0, 0.0], [s, 0.0, -c]]))
+
+
+def looking_at(eye: ArrayLike, target: ArrayLike) -> Array:
+    """A camera's pose, rolled so that the far side of the table is at the top of its picture."""
+    forward = np.subtract(target, eye) / np.linalg.norm(np.subtract(target, eye))
+    right = np.cross(forward, (1, 0, 0))
+    right /= np.linalg.norm(right)
+    return pose(eye, np.column_stack([right, np.cross(forward, right), forward]))
 
 
 def length(vector: ArrayLike) -> float:

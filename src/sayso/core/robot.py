@@ -14,7 +14,7 @@ LIDAR = "lidar"  # its name among the sensors
 
 @dataclass(frozen=True, eq=False)
 class CameraSpec:
-    """A pinhole RGB-D camera. Its optical frame has x right, y down and z forward."""
+    """A pinhole camera. Its optical frame has x right, y down and z forward."""
 
     name: str
     width: int
@@ -25,6 +25,7 @@ class CameraSpec:
     cy: float
     link: str  # the link of the description that it is fixed to
     T_link_camera: Array  # as calibrated, so a little wrong
+    depth: bool = True  # without it, its frames have no readings
 
     @property
     def matrix(self) -> Array:
@@ -32,11 +33,18 @@ class CameraSpec:
 
 
 @dataclass(frozen=True)
+class Finger:
+    joint: str
+    closed: float  # the joint's positions
+    open: float
+
+
+@dataclass(frozen=True)
 class GripperSpec:
-    """A parallel gripper. The tool frame lies between the pads: z points out of the hand, and they close along y."""
+    """Two jaws. The tool frame lies between the pads: z points out of the hand, and they close along y."""
 
     tool_link: str
-    finger_joints: tuple[str, ...]  # each travels half of the opening
+    fingers: tuple[Finger, ...]  # the first is driven, and the others follow it
     max_opening: float
     max_speed: float  # of the opening
     finger_width: float  # along the tool's x
@@ -44,6 +52,16 @@ class GripperSpec:
     tip_depth: float  # from the tool frame out to the fingertips
     palm_depth: float  # from the tool frame back to the palm
     palm_size: tuple[float, float]  # along the tool's x and y
+    fixed_jaw: bool = False  # one jaw stays at the tool frame, and the other opens towards +y
+
+    def positions(self, opening: float) -> dict[str, float]:
+        share = opening / self.max_opening
+        return {finger.joint: finger.closed + share * (finger.open - finger.closed) for finger in self.fingers}
+
+    def opening_at(self, position: float) -> float:
+        """From the driven finger's joint."""
+        finger = self.fingers[0]
+        return float(self.max_opening * (position - finger.closed) / (finger.open - finger.closed))
 
 
 @dataclass(frozen=True)
@@ -98,6 +116,14 @@ class BaseSpec:
 
 
 @dataclass(frozen=True, eq=False)
+class Safeguards:
+    workspace: Array  # the lowest and the highest corner of the box that the tool keeps to
+    tracking_error: float  # rad: a joint this far from its targets has met something
+    lag: float  # s: how far behind them it may run
+    efforts: Array  # and so has one that works harder than this
+
+
+@dataclass(frozen=True, eq=False)
 class RobotSpec:
     name: str
     description: Path  # a URDF file
@@ -112,7 +138,12 @@ class RobotSpec:
     gripper: GripperSpec
     cameras: tuple[CameraSpec, ...]
     work_area: Area
+    safeguards: Safeguards
     base: BaseSpec | None = None  # None for an arm that is bolted down
+
+    @property
+    def every_camera(self) -> tuple[CameraSpec, ...]:
+        return (*self.cameras, self.base.wide, self.base.narrow) if self.base else self.cameras
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +159,9 @@ class BaseState:
     heading: float  # since the start, by the IMU's gyroscope alone
     velocity: Array  # forward, and turning
     posture: Array
-    scan: Array | None = None  # the lidar's ranges, evenly spaced anticlockwise from ahead; inf for no echo
+    scan: Array | None = (
+        None  # the lidar's ranges, evenly spaced anticlockwise from ahead; inf: no echo, NaN: no reading
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +172,9 @@ class Observation:
     opening: float
     frames: Mapping[str, Frame] = field(default_factory=dict)
     base: BaseState | None = None
+    efforts: Array | None = None
+    squeezing: bool = False  # the gripper was last told to shut
+    taken: bool = False  # somebody else is commanding it
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +185,7 @@ class Command:
     opening: Array  # ticks; a target narrower than what is held squeezes it
     drive: Array | None = None  # forward and turning speeds for the whole chunk; without them the base brakes
     posture: Array | None = None  # a target, which the lift and the head approach at their own speeds
+    more: bool = False  # the next chunk follows at once, and `send` may return early to have it in time
 
 
 class Robot(Protocol):
@@ -159,7 +196,7 @@ class Robot(Protocol):
         """The body's state now, with a frame from each camera named, and a scan if the lidar is."""
 
     def send(self, command: Command) -> None:
-        """Play a chunk, and return when the next is due. Raises `ValueError` for one that breaks a limit."""
+        """Play a chunk. Raises `Unsafe` for one that breaks a limit, and `Halted` if the robot has been stopped."""
 
     def stop(self) -> None:
         """Brake to rest and hold, keeping hold of what is in the gripper. Any thread may call it."""

@@ -86,7 +86,7 @@ def shapes_of(bullet: Bullet, model: Model, origin: Array) -> Iterator[tuple[int
     hulls, size = [ConvexHull(points) for points in model.hulls], np.ptp(model.bounds, axis=0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _write_hulls(folder / "solid.obj", hulls, origin)
+        (folder / "solid.obj").write_text(hulls_text(hulls, origin))
         if len(hulls) == 1 and hulls[0].volume > 0.999 * size.prod():  # boxes have a steadier contact of their own
             solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=size / 2)
         else:
@@ -138,11 +138,11 @@ def _visual_shape(bullet: Bullet, folder: Path, model: Model, origin: Array) -> 
     return int(bullet.createVisualShape(bullet.GEOM_MESH, fileName=str(folder / "looks.obj"), rgbaColor=(1, 1, 1, 1)))
 
 
-def _write_hulls(path: Path, hulls: Sequence[ConvexHull], origin: Array) -> None:
-    """PyBullet makes a convex piece of each named object in the file."""
+def hulls_text(hulls: Sequence[ConvexHull], origin: Array) -> str:
+    """PyBullet makes a convex piece of each named object in an OBJ file."""
     text, first = "", 1
     for hull in hulls:
         text += f"o piece{first}\n" + _rows("v %.6f %.6f %.6f", hull.points - origin)
         text += _rows("f %d %d %d", hull.simplices + first)
         first += len(hull.points)
-    path.write_text(text)
+    return text

@@ -4,10 +4,10 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from sayso.core.geometry import Array, pose
+from sayso.core.lens import Lens
 from sayso.core.robot import CameraSpec
 from sayso.envs.noise import Noise
 
@@ -15,17 +15,7 @@ DEPTH_EDGE = 0.015  # m: a step this high between neighbouring pixels spoils the
 
 
 def pinhole(name: str, size: tuple[int, int], degrees_across: float, link: str, T_link_camera: Array) -> CameraSpec:
-    width, height = size
-    focal = float(width / 2 / np.tan(np.radians(degrees_across) / 2))
-    return CameraSpec(name, width, height, focal, focal, (width - 1) / 2, (height - 1) / 2, link, T_link_camera)
-
-
-def looking_at(eye: ArrayLike, target: ArrayLike) -> Array:
-    """A camera's pose, rolled so that the far side of the table is at the top of its picture."""
-    forward = np.subtract(target, eye) / np.linalg.norm(np.subtract(target, eye))
-    right = np.cross(forward, (1, 0, 0))
-    right /= np.linalg.norm(right)
-    return pose(eye, np.column_stack([right, np.cross(forward, right), forward]))
+    return Lens.spanning(*size, degrees_across).mounted(name, link, T_link_camera)
 
 
 def mounting_error(noise: Noise, rng: np.random.Generator) -> Array:

@@ -1,7 +1,7 @@
 """What a robot has touched that it was not handling."""
 
+from sayso.envs.arm import SimulatedArm
 from sayso.envs.bullet import Bullet
-from sayso.envs.panda import SimulatedPanda
 
 APART = 1.0  # s: two touches of one thing within this are one collision
 
@@ -9,7 +9,7 @@ Part = tuple[int, int]  # a body and a link of it
 
 
 class Contacts:
-    def __init__(self, bullet: Bullet, robot: SimulatedPanda, floor: int) -> None:
+    def __init__(self, bullet: Bullet, robot: SimulatedArm, floor: int) -> None:
         self._bullet, self._robot, self._floor = bullet, robot, floor
         self._touches: list[tuple[float, Part]] = []
         self._last: dict[Part, float] = {}

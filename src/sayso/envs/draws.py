@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from sayso.core.robot import Area
 from sayso.envs import judging as judge
 from sayso.envs.judging import Positions
 from sayso.envs.scenes import COLOURS, Item, painted, scatter, some
-from sayso.envs.world import World
+from sayso.envs.world import WORK_AREA, World
 
 Made = TypeVar("Made")
 CLEAR_LEAD = 0.03  # m: "closest" and "second from the left" are asked only where they are this clear
+SMALL_TABLE = 0.15  # m² of work area: on less, there are fewer things
 SIDE_WORDS = {"left": ["left"], "right": ["right"], "far": ["back", "top", "far"], "near": ["front", "bottom", "near"]}
 
 
@@ -50,10 +52,12 @@ def wordings_of(split: str) -> dict[str, list[str]]:
 class Draw:
     """One random table, and the means to make a task of it."""
 
-    def __init__(self, rng: np.random.Generator, split: str, meshes: Sequence[Path]) -> None:
-        self.rng, self._split, self.meshes = rng, split, meshes
+    def __init__(self, rng: np.random.Generator, split: str, meshes: Sequence[Path], area: Area) -> None:
+        self.rng, self._split, self.meshes, self._area = rng, split, meshes, area
 
     def lay(self, blocks: tuple[int, int] = (3, 4), bowls: tuple[int, int] = (1, 3), matched: bool = False) -> None:
+        if np.prod(self._area.high - self._area.low) < SMALL_TABLE:
+            blocks, bowls = (2, 3), (min(bowls[0], 1), 1)
         count = int(self.rng.integers(blocks[0], blocks[1] + 1))
         self.colours = some(self.rng, COLOURS, count)
         rims = self.colours if matched else some(self.rng, COLOURS, int(self.rng.integers(bowls[0], bowls[1] + 1)))
@@ -62,7 +66,7 @@ class Draw:
         self.slots = dict(zip("abc", self.colours, strict=False)) | ({"bowl": rims[0]} if rims else {})
 
     def spread(self, items: list[Item]) -> None:
-        self.world, self.slots = scatter(items, self.rng), {}
+        self.world, self.slots = scatter(items, self.rng, self._area), {}
         self.start = {item.id: np.array([*item.position, 0.02]) for item in self.world.objects}
 
     def pick(self, options: Sequence[Any]) -> Any:
@@ -104,10 +108,17 @@ class Draw:
         return Task(self.world, self.say(wording), goal, frozenset(concerns), len(concerns) if moves is None else moves)
 
 
-def drawn(make: Callable[[Draw], Made], family: str, seed: int, wordings: str, meshes: Sequence[Path] = ()) -> Made:
+def drawn(
+    make: Callable[[Draw], Made],
+    family: str,
+    seed: int,
+    wordings: str,
+    meshes: Sequence[Path] = (),
+    area: Area = WORK_AREA,
+) -> Made:
     rng = np.random.default_rng([seed, *family.encode(), *wordings.encode()])
     while True:
         try:
-            return make(Draw(rng, wordings, meshes))
+            return make(Draw(rng, wordings, meshes, area))
         except Unsuitable:
             continue

@@ -11,9 +11,9 @@ from pydantic import Field, field_validator, model_validator
 from sayso.core.geometry import Array, from_place
 from sayso.core.robot import Area
 from sayso.core.scene import depth_inside
+from sayso.core.tables import Name, Number, Paint, Position, Table, choice
 from sayso.envs.furniture import KINDS, TRAY
 from sayso.envs.solids import CM
-from sayso.envs.tables import Name, Number, Paint, Position, Table, choice
 
 WALL = 0.1  # m thick, centred on a room's edge
 ROBOT_RADIUS = 0.32  # m

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayso.core.geometry import length
+from sayso.envs.arm import SimulatedArm
 from sayso.envs.bodies import Body, wake_all
 from sayso.envs.bullet import Bullet
 from sayso.envs.noise import Noise
-from sayso.envs.panda import SimulatedPanda
-from sayso.envs.world import WORK_AREA
 
 CARRIED = 0.015  # m: a gripped thing that has come this far is in transit
 HAND_CLEAR = 0.1  # m: the meddler waits until the hand is this far away
@@ -20,7 +19,7 @@ class Mishaps:
     def __init__(
         self,
         bullet: Bullet,
-        robot: SimulatedPanda,
+        robot: SimulatedArm,
         bodies: Sequence[Body],
         noise: Noise,
         rng: np.random.Generator,
@@ -85,7 +84,7 @@ class Mishaps:
             return
         body = free[self._rng.integers(len(free))]
         others = [other for other in self._bodies.values() if other is not body]
-        area = WORK_AREA.grown(-0.03)
+        area = self._robot.spec.work_area.grown(-0.03)
         for spot in self._rng.uniform(area.low, area.high, (500, 2)):
             roomy = all(length(spot - other.position[:2]) > body.radius + other.radius + 0.01 for other in others)
             if roomy and length(spot - body.position[:2]) > 0.12:

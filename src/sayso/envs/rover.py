@@ -9,18 +9,21 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sayso.core.geometry import Array, bearing, pose, transform, wrapped
-from sayso.core.robot import LIDAR, Area, BaseSpec, BaseState, CameraSpec, Command, Observation
+from sayso.core.limits import towards
+from sayso.core.robot import LIDAR, Area, BaseSpec, BaseState, Observation
 from sayso.core.urdf import read_urdf
 from sayso.envs import cameras
+from sayso.envs.arm import SimulatedArm
 from sayso.envs.bullet import Bullet
 from sayso.envs.floor_plan import ROBOT_RADIUS
 from sayso.envs.noise import Noise
-from sayso.envs.panda import PANDA, SUBSTEPS, SimulatedPanda
+from sayso.envs.panda import PANDA
 from sayso.envs.scenery import Light
 
 WHEEL_RADIUS, TRACK = 0.08, 0.44  # m, as in rover.urdf
 WHEEL_TORQUE, LIFT_FORCE = 30.0, 2000.0
 IDLE_SUBSTEPS = 1
+DOZING = 3.0  # s: things at rest are asleep by then, and so cannot jitter under coarse steps
 BEAMS, LIDAR_HEIGHT = 360, 0.18
 _T_HEAD_CAMERA = pose((0, 0, 0), [[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 _SPINS = np.array([[1, -TRACK / 2], [1, TRACK / 2]]) / WHEEL_RADIUS  # the wheels' speeds, from the base's
@@ -45,13 +48,12 @@ ROVER = replace(
     rest=np.array([0.0, -0.2, 0.0, -2.02, 0.0, 1.86, np.pi / 4]),
     cameras=PANDA.cameras[1:],
     work_area=Area((0.4, 0.72), (-0.25, 0.25)),
+    safeguards=replace(PANDA.safeguards, workspace=np.array([(-0.05, -0.6, -0.25), (1.05, 0.6, 2.0)])),
     base=BASE,
 )
 
 
-class SimulatedRover(SimulatedPanda):
-    spec = ROVER
-
+class SimulatedRover(SimulatedArm):
     def __init__(
         self,
         bullet: Bullet,
@@ -61,8 +63,8 @@ class SimulatedRover(SimulatedPanda):
         on_tick: Callable[[], None],
         start: Array,
     ) -> None:
-        self._start = start
-        super().__init__(bullet, noise, light, rng, on_tick)
+        self._start, self._busy_until = start, DOZING
+        super().__init__(ROVER, bullet, noise, light, rng, on_tick)
         self._wheels, self._lift = [self._joints[f"{side}_wheel"] for side in ("left", "right")], self._joints["lift"]
         self._wanted, self._twist = np.zeros(2), np.zeros(2)
         self._posture = self._wanted_posture = np.array([BASE.lower[0], 0.0, 0.5])
@@ -78,7 +80,7 @@ class SimulatedRover(SimulatedPanda):
         self._power()
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
-        with self._lock:
+        with self.lock:
             posture = np.array([self._bullet.getJointState(self.body, self._lift)[0], *self._posture[1:]])
             scan = self._scan() if LIDAR in cameras else None
             state = BaseState(self._odometry.copy(), self._heading, self._twist.copy(), posture, scan)
@@ -87,10 +89,10 @@ class SimulatedRover(SimulatedPanda):
     def stop(self) -> None:
         self._wanted, self._wanted_posture = np.zeros(2), self._posture
         super().stop()
-        with self._lock:
+        with self.lock:
             self._wanted, self._wanted_posture = np.zeros(2), self._posture
             while self._twist.any():
-                self._tick(self._target[:-2], 2 * self._target[-1])
+                self.tick(self.angles, self.opening)
 
     def T_world_link(self, link: str) -> Array:
         T = super().T_world_link(link)
@@ -116,34 +118,20 @@ class SimulatedRover(SimulatedPanda):
         facing = Rotation.from_euler("z", self._start[2]).as_quat()
         return int(self._bullet.loadURDF(str(file), (*self._start[:2], 0), facing, flags=flags))
 
-    def _cameras(self) -> Sequence[CameraSpec]:
-        return (*ROVER.cameras, BASE.wide, BASE.narrow)
+    def heed(self, drive: Array | None, posture: Array | None) -> None:
+        self._wanted = np.zeros(2) if drive is None else drive
+        self._wanted_posture = self._wanted_posture if posture is None else posture
 
-    def _check(self, command: Command) -> None:
-        super()._check(command)
-        for name, values, low, high in (
-            ("base's speed", command.drive, -BASE.max_velocity, BASE.max_velocity),
-            ("posture", command.posture, BASE.lower, BASE.upper),
-        ):
-            if values is not None and not (values.shape == low.shape and ((low <= values) & (values <= high)).all()):
-                raise ValueError(
-                    f"a command's {name}, {values.tolist()}, is not from {low.tolist()} to {high.tolist()}"
-                )
-
-    def _heed(self, command: Command) -> None:
-        self._wanted = np.zeros(2) if command.drive is None else command.drive
-        self._wanted_posture = self._wanted_posture if command.posture is None else command.posture
-
-    def _tick(self, joints: Array, opening: float) -> None:
-        self._twist = _towards(self._twist, self._wanted, BASE.max_acceleration / ROVER.control_rate)
-        self._posture = _towards(self._posture, self._wanted_posture, BASE.posture_speed / ROVER.control_rate)
+    def tick(self, joints: Array, opening: float) -> None:
+        self._twist = towards(self._twist, self._wanted, BASE.max_acceleration / ROVER.control_rate)
+        self._posture = towards(self._posture, self._wanted_posture, BASE.posture_speed / ROVER.control_rate)
         self._power()
         # Only grasps need the full rate of physics, which is most of what driving about would cost.
         idle = opening > 0 and np.abs(joints - BASE.stowed).max() < 0.01
-        if self._substeps != (substeps := IDLE_SUBSTEPS if idle else SUBSTEPS):
-            self._substeps = substeps
-            self._bullet.setTimeStep(1 / (substeps * ROVER.control_rate))
-        super()._tick(joints, opening)
+        self._busy_until = self._busy_until if idle else self.time + DOZING
+        if self._substeps != (substeps := self._full_rate if self.time < self._busy_until else IDLE_SUBSTEPS):
+            self._pace(substeps)
+        super().tick(joints, opening)
         turned = np.array([state[0] for state in self._bullet.getJointStates(self.body, self._wheels)])
         left, right = (turned - self._turned) * WHEEL_RADIUS
         ahead, turn = self._slips * ((left + right) / 2, (right - left) / TRACK)
@@ -178,7 +166,3 @@ class SimulatedRover(SimulatedPanda):
         shares = np.array([hit[2] for hit in self._bullet.rayTestBatch(starts, ends)])
         ranges = BASE.radius + shares * (BASE.lidar_range - BASE.radius) + self._rng.normal(0, self._noise.lidar, BEAMS)
         return np.where(shares < 1, ranges, np.inf)
-
-
-def _towards(now: Array, wanted: Array, most: Array) -> Array:
-    return np.where(np.abs(wanted - now) <= most, wanted, now + np.copysign(most, wanted - now))

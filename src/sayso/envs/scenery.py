@@ -9,12 +9,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import trimesh
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
-from sayso.core.geometry import Array, pose
+from sayso.core.geometry import Array
 from sayso.core.robot import CameraSpec
+from sayso.core.urdf import numbers, origin_of
 from sayso.envs.meshes import Model, looks_of
 from sayso.envs.raster import FAR, NEAR, cover, paint
+from sayso.models.body import solid_of
 
 CREASE = np.radians(40)  # faces that meet at a sharper angle are not shaded as one
 
@@ -92,33 +93,22 @@ def render(snapshot: Snapshot, camera: CameraSpec, T_world_camera: Array, light:
 def described_skins(robot: Element) -> Iterator[tuple[str, Skin, Array]]:
     """A URDF's visuals, each with its link's name and its pose in that link. Its meshes have whole paths."""
     colours = {
-        each.get("name"): _numbers(each.find("color"), "rgba", "")
+        each.get("name"): tuple(numbers(each.find("color"), "rgba"))
         for each in robot.iter("material")
         if each.find("color") is not None
     }
-    for link in robot.iter("link"):
-        for visual in link.iter("visual"):
-            origin, material = visual.find("origin"), visual.find("material")
-            turned = Rotation.from_euler("xyz", _numbers(origin, "rpy", "0 0 0")).as_matrix()
+    for link in robot.findall("link"):
+        for visual in link.findall("visual"):
+            material = visual.find("material")
             colour = colours.get("" if material is None else material.get("name"), (0.8, 0.8, 0.8))
             for skin in (skin for shape in visual.iterfind("geometry/*") for skin in _skins(shape, colour)):
-                yield link.attrib["name"], skin, pose(_numbers(origin, "xyz", "0 0 0"), turned)
-
-
-def _numbers(element: Element | None, key: str, default: str) -> tuple[float, ...]:
-    return tuple(map(float, (default if element is None else element.get(key, default)).split()))
+                yield link.attrib["name"], skin, origin_of(visual)
 
 
 def _skins(shape: Element, colour: tuple[float, ...]) -> list[Skin]:
     if shape.tag == "mesh":
-        return _from_file(Path(shape.attrib["filename"]), _numbers(shape, "scale", "1 1 1"), colour)
-    if shape.tag == "box":
-        return [Skin.box(_numbers(shape, "size", ""), colour)]
-    radius = float(shape.attrib["radius"])
-    if shape.tag == "sphere":
-        return [Skin.of_mesh(trimesh.creation.icosphere(2, radius), colour)]
-    cylinder = trimesh.creation.cylinder(radius, float(shape.attrib["length"]))
-    return [Skin.of_mesh(trimesh.graph.smooth_shade(cylinder, CREASE, None), colour)]
+        return _from_file(Path(shape.attrib["filename"]), tuple(numbers(shape, "scale", "1 1 1")), colour)
+    return [Skin.of_mesh(trimesh.graph.smooth_shade(solid_of(shape), CREASE, None), colour)]
 
 
 @lru_cache(maxsize=128)

@@ -9,6 +9,7 @@ import numpy as np
 
 from sayso.core.errors import BadInput, unknown
 from sayso.core.geometry import length
+from sayso.core.robot import Area
 from sayso.envs.homes import draw_home
 from sayso.envs.world import WORK_AREA, World, WorldObject, read_world
 
@@ -34,14 +35,14 @@ def some(rng: np.random.Generator, options: Sequence[str], count: int) -> list[s
     return [options[index] for index in rng.permutation(len(options))[:count]]
 
 
-def scatter(items: Sequence[Item], rng: np.random.Generator) -> World:
+def scatter(items: Sequence[Item], rng: np.random.Generator, work_area: Area = WORK_AREA) -> World:
     """Lay things out over the work area at random, with none touching."""
     objects = [WorldObject(**item, position=(0.5, 0.0)) for item in items]
     radii = np.array([item.model().radius for item in objects])
-    for _ in range(1000):
+    for _ in range(200):
         spots: dict[int, np.ndarray] = {}
         for index in np.argsort(-radii, kind="stable"):
-            area = WORK_AREA.grown(-min(radii[index], 0.05))
+            area = work_area.grown(-min(radii[index], 0.05))
             for spot in rng.uniform(area.low, area.high, (100, 2)):
                 if all(length(spot - there) > radii[index] + radii[other] + GAP for other, there in spots.items()):
                     spots[index] = spot
@@ -52,23 +53,25 @@ def scatter(items: Sequence[Item], rng: np.random.Generator) -> World:
                 for index, item in enumerate(objects)
             ]
             return World(objects=tuple(placed))
-    raise BadInput(f"these do not fit in the work area together: {', '.join(item.id for item in objects)}")
+    names = ", ".join(item.id for item in objects)
+    raise BadInput(f"these do not fit in the work area together: {names}. The world 'small' has fewer things")
 
 
 WORLDS: dict[str, Callable[[np.random.Generator], list[Item]]] = {
     "tabletop": lambda rng: painted("block", ("red", "green", "blue")) + painted("bowl", ("red", "green", "blue")),
+    "small": lambda rng: painted("block", ("red", "blue")) + painted("bowl", ("green",)),
     "blocks": lambda rng: painted("block", COLOURS),
     "household": lambda rng: named(some(rng, HOUSEHOLD, 5)) + painted("bowl", some(rng, COLOURS, 1)),
 }
 
 
-def load_world(world: str | os.PathLike[str], seed: int) -> World:
+def load_world(world: str | os.PathLike[str], seed: int, work_area: Area = WORK_AREA) -> World:
     """A built-in world by name, or a world file."""
     if world == "home":
         return draw_home(np.random.default_rng(seed))
     if isinstance(world, str) and world in WORLDS:
         rng = np.random.default_rng(seed)
-        return scatter(WORLDS[world](rng), rng)
+        return scatter(WORLDS[world](rng), rng, work_area)
     if not os.path.isfile(world):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         raise BadInput(
             f"{unknown('world', str(world), [*WORLDS, 'home'])}, or give the path of a world file that exists"

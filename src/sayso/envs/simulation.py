@@ -4,19 +4,25 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from sayso.core.errors import BadInput
 from sayso.core.geometry import Array
+from sayso.core.hardware import Rig
 from sayso.core.robot import Robot
+from sayso.core.robot_config import read_config
+from sayso.core.robot_specs import spec_of
 from sayso.envs import cameras
 from sayso.envs.bodies import Body, wake_all
-from sayso.envs.bullet import PHYSICS_RATE, Bullet
+from sayso.envs.bullet import Bullet
 from sayso.envs.contacts import Contacts
+from sayso.envs.live import rig_of
 from sayso.envs.mishaps import Mishaps
 from sayso.envs.noise import noise_level
+from sayso.envs.panda import PANDA
 from sayso.envs.scenery import Light, render
 from sayso.envs.scenes import load_world
 from sayso.envs.stages import Home, Makings, Tabletop
@@ -35,42 +41,53 @@ class Simulation:
         seed: int = 0,
         noise: str = "realistic",
         *,
+        config: str | os.PathLike[str] | None = None,
         gui: bool = False,
         meddle_after: int = 1,
     ) -> None:
-        """Under `harsh` noise, a placed thing is moved away after the robot's release number `meddle_after`."""
+        """`config` is a robot config file, whose arm then stands at the table in place of the Panda.
+
+        Under `harsh` noise, a placed thing is moved away after the robot's release number `meddle_after`.
+        """
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise BadInput(f"the seed must be a whole number, 0 or more, not {seed!r}")
         level = noise_level(noise)
-        self.world = world if isinstance(world, World) else load_world(world, seed)
+        spec = PANDA if config is None else spec_of(read_config(Path(config)))
+        self.world = world if isinstance(world, World) else load_world(world, seed, spec.work_area)
+        if config is not None and (spec.base or self.world.layout == "home"):
+            raise BadInput("only an arm at a table can be simulated from its config; a home has its own robot")
         looks, sensors, luck = np.random.default_rng(seed).spawn(3)
         self._light = Light.random(looks) if level.varied_light else Light()
         self._bullet = Bullet(gui)
         self._watchers: list[Callable[[], None]] = [self._keep_pace] if gui else []
         self._due = 0.0
-        makings = Makings(self._bullet, self.world, level, self._light, looks, sensors, self._tick)
+        makings = Makings(self._bullet, self.world, spec, level, self._light, looks, sensors, self._tick)
         self._stage = Home(makings) if self.world.layout == "home" else Tabletop(makings)
-        self._panda = self._stage.robot
+        self._arm = self._stage.robot
         self._bodies: dict[str, Body] = {}
         for item in self.world.objects:
             self._bodies[item.id] = self._stage.add(item, [body.number for body in self._bodies.values()])
         self.settle()
-        self._contacts = Contacts(self._bullet, self._panda, self._stage.floor)
+        self._contacts = Contacts(self._bullet, self._arm, self._stage.floor)
         if isinstance(self._stage, Home):
             self._watchers += [self._stage.tick, self._contacts.tick]
             level = replace(level, meddling=False)
-        self._mishaps = Mishaps(self._bullet, self._panda, list(self._bodies.values()), level, luck, meddle_after)
+        self._mishaps = Mishaps(self._bullet, self._arm, list(self._bodies.values()), level, luck, meddle_after)
         if level.slips or level.bad_releases or level.meddling:
             self._watchers.append(self._mishaps.tick)
 
     @property
     def robot(self) -> Robot:
-        return self._panda
+        return self._arm
+
+    def rig(self) -> Rig:
+        """The robot as hardware, for the bridge to run in real time. Use this or `robot`, not both."""
+        return rig_of(self._arm)
 
     @property
     def time(self) -> float:
         """Simulated seconds since the start."""
-        return self._panda.time
+        return self._arm.time
 
     @property
     def mishaps(self) -> list[str]:
@@ -111,7 +128,7 @@ class Simulation:
         return {name: self._bullet.getJointState(self._home.furniture[name], 0)[0] for name in chests}
 
     def touching_robot(self) -> set[str]:
-        return {name for name, body in self._bodies.items() if body.gap([self._panda.body]) < 0.001}
+        return {name for name, body in self._bodies.items() if body.gap([self._arm.body]) < 0.001}
 
     def move_object(self, name: str, position: tuple[float, float, float]) -> None:
         """Reach in, as a person might, and let go of an object with its centre there."""
@@ -120,9 +137,9 @@ class Simulation:
 
     def settle(self) -> None:
         """Let things come to rest, off the clock. The robot must be at rest."""
-        wake_all(self._bullet)
-        for _ in range(round(SETTLE_TIME * PHYSICS_RATE)):
-            self._bullet.stepSimulation()
+        with self._arm.lock:
+            wake_all(self._bullet)
+            self._arm.idle(SETTLE_TIME)
 
     def picture(self) -> Array:
         """What somebody beside the robot would see."""
@@ -153,4 +170,4 @@ class Simulation:
 
     def _keep_pace(self) -> None:
         time.sleep(max(0.0, self._due - time.monotonic()))
-        self._due = time.monotonic() + 1 / self._panda.spec.control_rate
+        self._due = time.monotonic() + 1 / self._arm.spec.control_rate

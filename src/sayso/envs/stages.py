@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sayso.core.geometry import Array, pose
-from sayso.envs import cameras, furniture
+from sayso.core.geometry import Array, looking_at, pose
+from sayso.core.robot import RobotSpec
+from sayso.envs import furniture
+from sayso.envs.arm import SimulatedArm
 from sayso.envs.bodies import Body, add_floor, add_object, add_slab, shapes_of
 from sayso.envs.bullet import Bullet
 from sayso.envs.floor_plan import Furniture, Standing
 from sayso.envs.meshes import Model
 from sayso.envs.noise import Noise
-from sayso.envs.panda import SimulatedPanda
 from sayso.envs.rover import SimulatedRover
 from sayso.envs.scenery import Light, Skin
 from sayso.envs.solids import CM
@@ -30,6 +31,7 @@ DRAWER_DRAG = 6.0  # N
 class Makings:
     bullet: Bullet
     world: World
+    spec: RobotSpec  # of the arm on a table
     noise: Noise
     light: Light
     looks: np.random.Generator
@@ -38,11 +40,11 @@ class Makings:
 
 
 class Tabletop:
-    T_world_onlooker = cameras.looking_at((0.12, -0.42, 1.15), (0.4, 0, 0.08))
+    T_world_onlooker = looking_at((0.12, -0.42, 1.15), (0.4, 0, 0.08))
 
     def __init__(self, m: Makings) -> None:
         wood = m.looks.uniform((0.04, 0.05, 0.4), (0.14, 0.45, 0.85)) if m.noise.varied_light else (0.09, 0.25, 0.75)
-        self._bullet, self.robot = m.bullet, SimulatedPanda(m.bullet, m.noise, m.light, m.sensors, m.on_tick)
+        self._bullet, self.robot = m.bullet, SimulatedArm(m.spec, m.bullet, m.noise, m.light, m.sensors, m.on_tick)
         self._table = add_slab(
             m.bullet, (*(TABLE.high - TABLE.low), 0.05), (*TABLE.centre, -0.025), colorsys.hsv_to_rgb(*wood)
         )
@@ -80,7 +82,7 @@ class Home:
 
     @property
     def T_world_onlooker(self) -> Array:
-        return np.asarray(pose((*self.robot.place[:2], 0)) @ cameras.looking_at((-1.0, 0, 6.0), (0, 0, 0.5)))
+        return np.asarray(pose((*self.robot.place[:2], 0)) @ looking_at((-1.0, 0, 6.0), (0, 0, 0.5)))
 
     def add(self, item: WorldObject, earlier: list[int]) -> Body:
         below = [self.floor, *self.furniture.values(), *self.people.values(), *earlier]

@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from sayso.core.errors import BadInput
+from sayso.core.robot import Area
 from sayso.envs import judging as judge
 from sayso.envs.draws import SIDE_WORDS, Draw, Task, Unsuitable, drawn
 from sayso.envs.judging import Positions
 from sayso.envs.meshes import FORMATS
 from sayso.envs.scenes import COLOURS, HOUSEHOLD, Item, named, painted, some
+from sayso.envs.world import WORK_AREA
 
 _DIRECTIONS = {"left": "to the left of", "right": "to the right of", "far": "behind", "near": "in front of"}
 
@@ -218,5 +220,7 @@ def meshes_in(folder: Path) -> list[Path]:
     return sorted(path.resolve() for path in found.values())
 
 
-def make_task(family: str, seed: int, wordings: str = "reporting", meshes: Sequence[Path] = ()) -> Task:
-    return drawn(FAMILIES[family], family, seed, wordings, meshes)
+def make_task(
+    family: str, seed: int, wordings: str = "reporting", meshes: Sequence[Path] = (), area: Area = WORK_AREA
+) -> Task:
+    return drawn(FAMILIES[family], family, seed, wordings, meshes, area)

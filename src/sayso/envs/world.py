@@ -1,6 +1,5 @@
 """What a world holds, and the world file that says so. `docs/worlds.md` is the reference."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,10 +9,10 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sayso.core.errors import BadInput
 from sayso.core.robot import Area
+from sayso.core.tables import Name, Number, Paint, Position, Table, choice, problem_in, table_of
 from sayso.envs import shapes
 from sayso.envs.floor_plan import FloorPlan
 from sayso.envs.meshes import Model, read_mesh
-from sayso.envs.tables import Name, Number, Paint, Position, Table, choice
 
 WORK_AREA = Area(x=(0.30, 0.70), y=(-0.30, 0.30))
 TABLE = Area(x=(-0.25, 0.90), y=(-0.50, 0.50))
@@ -21,7 +20,6 @@ BASE = Area(x=(-0.25, 0.14), y=(-0.14, 0.14))  # where the robot stands
 LAYOUTS = ("tabletop", "home")
 FORMAT = 1
 MAX_OBJECTS = 100
-MAX_BYTES = 1_000_000
 _ENTRIES = {"objects": "object", "rooms": "room", "doors": "door", "furniture": "furniture", "people": "person"}
 
 
@@ -105,17 +103,10 @@ def _off_table(position: tuple[float, float]) -> str | None:
 
 def read_world(path: Path) -> World:
     """The file's world, with each mesh found and read."""
+    if not (table := table_of(path)):
+        raise BadInput(f'{path} is empty: a world file has layout = "tabletop" and its [[objects]]')
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a world file")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if not table:
-            raise BadInput(f'{path} is empty: a world file has layout = "tabletop" and its [[objects]]')
         world = World.model_validate(table)
-    except UnicodeDecodeError as error:
-        raise BadInput(f"{path} is not UTF-8 text (at byte {error.start}): save it as UTF-8") from error
-    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{path}: {error}") from error
     except ValidationError as error:
         raise BadInput(f"{path}: {_explain(error.errors()[0], table)}") from error
     objects = tuple(
@@ -141,8 +132,4 @@ def _explain(error: Mapping[str, Any], table: dict[str, Any]) -> str:
         entry = table[where[0]][where[1]]
         name = f" ({entry['id']!r})" if isinstance(entry, dict) and "id" in entry else ""
         where = [f"{_ENTRIES[where[0]]} {where[1] + 1}{name}", *where[2:3]]
-    if error["type"] == "value_error":
-        problem = str(error["ctx"]["error"])
-    else:
-        problem = "is missing" if error["type"] == "missing" else f"{error['msg'].lower()}, not {error['input']!r}"
-    return ": ".join([*map(str, where), problem])
+    return ": ".join([*map(str, where), problem_in(error)])

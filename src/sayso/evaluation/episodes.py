@@ -26,6 +26,8 @@ class Settings:
     llm: str | None = None
     meshes: tuple[Path, ...] = ()
     reasoning: str = "auto"
+    config: Path | None = None  # of the arm
+    link: Callable[..., object] | None = None  # to run through the bridge, as `links.Link`
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,6 @@ class Candidate:
                 checking=settings.agent != "no-checking",
             )
 
-    @property
     def believed_pose(self) -> list[float]:
         return next((event.data["pose"] for event in reversed(self._events) if "pose" in event.data), [0.0] * 3)
 
@@ -103,7 +104,7 @@ class Candidate:
             family, seed, " / ".join(self._requests), result.status, result.reply, success,
             false_claim=result.status == "done" and not success,
             stage=None if success else "crash" if self._crashed else result.stage or blame,
-            simulated_seconds=round(self._events[-1].time if self._events else 0.0, 2), seconds=round(self._seconds, 2),
+            simulated_seconds=round(self._events[-1].time - self._events[0].time if self._events else 0.0, 2), seconds=round(self._seconds, 2),
             looks=kinds["look"] + kinds["study"], steps=kinds["outcome"],
             plan=[step["text"] for event in self._events if event.kind == "plan" for step in event.data["steps"]],
             mishaps=mishaps,

@@ -10,6 +10,7 @@ from sayso.envs.floors import Floor
 from sayso.envs.judging import BYSTANDER
 from sayso.envs.simulation import Simulation
 from sayso.evaluation.episodes import Candidate, Episode, Settings
+from sayso.evaluation.links import candidate_in
 
 NAVIGATION = WAYPOINTS = ("alone", "walker")  # without and with somebody walking about
 REACHED, ARRIVED = 1.0, 0.2  # m from an object, and from a point
@@ -33,8 +34,8 @@ class _Clock:
 
 def run_navigation(family: str, seed: int, settings: Settings) -> Episode:
     draw, name = home_drawn(lambda d: d.far_things(1)[0], family, seed, settings.wordings, family == "walker")
-    with Simulation(draw.world, seed, settings.noise) as sim:
-        target, candidate = np.array(sim.object_positions()[name]), Candidate(sim.robot, settings)
+    with Simulation(draw.world, seed, settings.noise) as sim, candidate_in(sim, settings) as candidate:
+        target = np.array(sim.object_positions()[name])
         _Clock(sim, candidate).allow(1)
         done = candidate.do(draw.say("reach", a=name)).status == "done"
         success = done and length((target - sim.robot_pose())[:2]) < REACHED and sim.in_view(name)
@@ -51,8 +52,8 @@ def run_navigation(family: str, seed: int, settings: Settings) -> Episode:
 def run_waypoints(family: str, seed: int, settings: Settings) -> Episode:
     """The first point is reached with no map, and gives the SPL. More follow, until it has driven 30 m."""
     draw, _ = home_drawn(lambda d: d.far_things(1), family, seed, settings.wordings, family == "walker")
-    with Simulation(draw.world, seed, settings.noise) as sim:
-        candidate, success, spl = Candidate(sim.robot, settings), True, None
+    with Simulation(draw.world, seed, settings.noise) as sim, candidate_in(sim, settings) as candidate:
+        success, spl = True, None
         clock = _Clock(sim, candidate)
         while success and sim.distance_driven < LONG_DRIVE:
             point, shortest = _far_point(draw, np.array(sim.robot_pose()))
@@ -60,14 +61,14 @@ def run_waypoints(family: str, seed: int, settings: Settings) -> Episode:
             done = candidate.go_to(*to_place(draw.start, point)).status == "done"
             success = done and length(point - sim.robot_pose()[:2]) < ARRIVED
             spl = success * _directness(shortest, sim.distance_driven) if spl is None else spl
-        error = length(from_place(draw.start, np.array(candidate.believed_pose[:2])) - sim.robot_pose()[:2])
+        error = length(from_place(draw.start, np.array(candidate.believed_pose()[:2])) - sim.robot_pose()[:2])
         return _judged(candidate, sim, family, seed, success, spl=spl or 0.0, pose_error=error)
 
 
 def run_errand(family: str, seed: int, settings: Settings) -> Episode:
     draw, orders = home_drawn(FAMILIES[family], family, seed, settings.wordings, walker=seed % 5 == 0)
-    with Simulation(draw.world, seed, settings.noise) as sim:
-        candidate, before, success = Candidate(sim.robot, settings), sim.object_positions(), True
+    with Simulation(draw.world, seed, settings.noise) as sim, candidate_in(sim, settings) as candidate:
+        before, success = sim.object_positions(), True
         clock = _Clock(sim, candidate)
         for order in orders:
             clock.allow(order.objects)

@@ -2,17 +2,26 @@
 
 import numpy as np
 
+from sayso.core.robot_config import read_config
+from sayso.core.robot_specs import spec_of
 from sayso.envs.dialogues import make_dialogue
 from sayso.envs.judging import BYSTANDER, Positions
 from sayso.envs.simulation import Simulation
 from sayso.envs.tasks import make_task
-from sayso.evaluation.episodes import Candidate, Episode, Settings
+from sayso.envs.world import WORK_AREA
+from sayso.evaluation.episodes import Episode, Settings
+from sayso.evaluation.links import candidate_in
 
 
 def run_task(family: str, seed: int, settings: Settings) -> Episode:
-    task = make_task(family, seed, settings.wordings, settings.meshes)
-    with Simulation(task.world, seed, settings.noise, meddle_after=1 + seed % max(task.moves, 1)) as sim:
-        before, candidate = _positions(sim), Candidate(sim.robot, settings)
+    area = spec_of(read_config(settings.config)).work_area if settings.config else WORK_AREA
+    task = make_task(family, seed, settings.wordings, settings.meshes, area)
+    meddling = 1 + seed % max(task.moves, 1)
+    with (
+        Simulation(task.world, seed, settings.noise, config=settings.config, meddle_after=meddling) as sim,
+        candidate_in(sim, settings) as candidate,
+    ):
+        before = _positions(sim)
         result = candidate.do(task.request)
         sim.settle()
         after = _positions(sim)
@@ -26,8 +35,7 @@ def run_task(family: str, seed: int, settings: Settings) -> Episode:
 
 def run_dialogue(family: str, seed: int, settings: Settings) -> Episode:
     dialogue, success = make_dialogue(family, seed, settings.wordings), True
-    with Simulation(dialogue.world, seed, settings.noise) as sim:
-        candidate = Candidate(sim.robot, settings)
+    with Simulation(dialogue.world, seed, settings.noise) as sim, candidate_in(sim, settings) as candidate:
         for exchange in dialogue.exchanges:
             before, started = _positions(sim), sim.time
             result = candidate.do(exchange.request)

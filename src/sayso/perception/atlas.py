@@ -17,11 +17,12 @@ from sayso.perception.furnishings import Piece
 from sayso.perception.map_picture import Label
 from sayso.perception.rooms import divide
 from sayso.perception.surveyor import Surveyor
-from sayso.perception.vocabulary import vocabulary
+from sayso.perception.vocabulary import noun_lists, vocabulary
 
 PERSON, WALL, ROOM = "person", "wall", "room"  # among the names of furniture; and a room with none in it
 CLEAR, CLOSER = 0.7, 0.65  # a thing that is named less surely is looked at again from this share of the distance
 FAINT = -7.0  # logits: so is one that no name fits better than this
+LIDDED = 5.0  # logits against the name of something open, for a piece whose top is closed
 SURE = 0.9  # furniture that is named this surely is not looked at again
 EXPLORED, TELLING = 0.92, -6.5  # a room is named once this much is seen, or a picture fits with this logit
 
@@ -38,6 +39,7 @@ class Atlas:
         self.surveyor, self._work_area = surveyor, work_area
         self._things, self._low, self._tall, self._rooms = map(vocabulary, ("things", "furniture", "tall", "rooms"))
         self.furniture = self._low.nouns + self._tall.nouns
+        self._open = np.isin(self._low.nouns, noun_lists()["open"])
         self.rooms: dict[int, Room] = {}
         self._grid = surveyor.bearings.floor.grid
         self._cells = np.zeros(self._grid.shape, int)  # each cell's room
@@ -134,12 +136,11 @@ class Atlas:
         return bool(logits.max() < FAINT or softmax(logits).max() < CLEAR)
 
     def kinds(self, piece: Piece) -> Array:
-        """The probability of each name of furniture. Its height says which of them compete."""
+        """The probability of each name of furniture. Its height and its top say which of them compete."""
         kinds, tall, split = np.zeros(len(self.furniture)), piece.top > TALL, len(self._low.nouns)
         if (looks := piece.portrait.looks) is not None:
-            kinds[slice(split, None) if tall else slice(split)] = softmax(
-                (self._tall if tall else self._low).logits(looks)
-            )
+            logits = self._tall.logits(looks) if tall else self._low.logits(looks) - LIDDED * self._open * piece.solid
+            kinds[slice(split, None) if tall else slice(split)] = softmax(logits)
         return kinds
 
     def _thing(self, id: int, name: str, xy: Array, inside: int | None, fixture: bool) -> Thing:
@@ -156,6 +157,7 @@ class Atlas:
         earlier = {int(numbers[floor.grid.index(room.heart)]): room.id for room in reversed(self.rooms.values())}
         every = range(1, numbers.max() + 1)
         ids = [earlier.get(number) or self.surveyor.new_id() for number in every]
+        named = {room.id for room in self.rooms.values() if room.name != ROOM}
         self._cells, self.rooms = np.array([0, *ids])[numbers], {}
         hearts = ndimage.maximum_position(distance_from((numbers == 0) | floor.blocked), numbers, every) if ids else []
         walls = widened(floor.walls, 4)
@@ -164,5 +166,6 @@ class Atlas:
             logits = [self._rooms.logits(np.asarray(piece.portrait.looks)) for piece in within]
             best = np.max(logits, axis=0) if within else np.zeros(1)
             explored = floor.looked[widened(self._cells == id, 4) & (floor.odds <= 0) & ~walls].mean() > EXPLORED
-            name = self._rooms.nouns[int(best.argmax())] if within and (explored or best.max() > TELLING) else ROOM
+            telling = explored or best.max() > TELLING or id in named
+            name = self._rooms.nouns[int(best.argmax())] if within and telling else ROOM
             self.rooms[id] = Room(id, floor.grid.centres(np.array(heart)), name)

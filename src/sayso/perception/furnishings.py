@@ -31,6 +31,7 @@ class Piece:
     level: float | None = None  # the height of its largest flat part
     portrait: Portrait = field(default_factory=Portrait)
     portrayed: float = 0.0  # how much of it that shows, in the terms of `bulk`
+    solid: bool = False  # whether its middle is as high as its flat part
 
     @property
     def bulk(self) -> float:
@@ -70,6 +71,8 @@ def find_pieces(floor: FloorMap, known: dict[int, Piece], new_id: Callable[[], i
         piece.top, piece.level = float(heights[own].max()), _level(heights[own])
         pieces[piece.id], floor.owners[box][own] = piece, piece.id
         if piece.level:
+            middle = ndimage.binary_erosion(own, iterations=2)
+            piece.solid = bool((heights[middle] > piece.level - 0.04).sum() > 0.8 * middle.sum())
             floor.surfaces[box] |= own & (np.abs(heights - piece.level - 0.05) < 0.12)
     return pieces
 

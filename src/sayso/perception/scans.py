@@ -68,7 +68,7 @@ def moving(floor: FloorMap, placed: Array) -> Array:
 
 def add_scan(floor: FloorMap, ranges: Array, place: Array, movers: Array) -> None:
     """Whatever moved must stand for some seconds before it counts as fixed."""
-    ends = from_place(place, echoes(np.fmin(ranges, TRUSTED - 1e-3)))
+    ends = from_place(place, echoes(np.nan_to_num(np.minimum(ranges, TRUSTED - 1e-3))))  # no reading clears nothing
     floor.cover(np.vstack([ends, place[:2]]))
     window, grid = floor.near(place[:2], TRUSTED)
     found = ranges < TRUSTED

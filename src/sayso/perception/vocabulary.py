@@ -81,5 +81,9 @@ def _text(noun: str) -> Array:
 
 @cache
 def vocabulary(kind: str) -> Vocabulary:
-    """Of a list in `nouns.toml`."""
-    return Vocabulary(tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))[kind])
+    return Vocabulary(noun_lists()[kind])
+
+
+@cache
+def noun_lists() -> dict[str, list[str]]:
+    return tomllib.loads((files("sayso.perception") / "nouns.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Stand-ins for hardware, and the suite that every robot must pass."""
