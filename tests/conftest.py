@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from benches.configs import SO101, so101_config
 from hypothesis import settings
 
-from benches.configs import SO101, so101_config
 from sayso import Agent, Simulation
 from sayso.bodies.cases import Case
 from sayso.bodies.described import Described

@@ -42,7 +42,9 @@ class ServoBus:
 
     def tick(self):
         most = TOP_SPEED / self.rig.spec.control_rate
-        self.angles += ((self.words(GOAL) - self.zeros) * STEP - self.angles).clip(-most, most) * self.memory[1:, TORQUE]
+        self.angles += ((self.words(GOAL) - self.zeros) * STEP - self.angles).clip(-most, most) * self.memory[
+            1:, TORQUE
+        ]
         opening = self.rig.spec.gripper.opening_at(self.angles[-1])
         self.rig.driver.write(Setpoint(self.angles[:-1].copy(), opening, np.zeros(2), None))
         self.measured()

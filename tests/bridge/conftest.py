@@ -1,6 +1,6 @@
 import pytest
-
 from benches.ideal import Ideal
+
 from sayso import connect
 from sayso.bridge.server import Server
 

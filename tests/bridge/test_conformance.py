@@ -1,7 +1,7 @@
 import pytest
-
 from benches.configs import ROOT, SO101, serving, so101_config
 from benches.conformance import Conformance
+
 from sayso import Simulation, connect
 
 WORLDS = ["small", ROOT / "examples" / "home.toml"]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from benches.ideal import Ideal
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from benches.ideal import Ideal
 from sayso.action.timing import timed
 from sayso.bridge.governor import Governor, check_workspace
 from sayso.bridge.timeline import Timeline

@@ -6,12 +6,12 @@ from contextlib import suppress
 import msgpack
 import numpy as np
 import pytest
+from benches.conformance import sweep
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect as dial
 
-from benches.conformance import sweep
 from sayso import BadInput, connect
 from sayso.bridge import wire
 from sayso.bridge.descriptions import fetched
@@ -21,7 +21,9 @@ from sayso.envs.rover import ROVER
 
 TOKEN = "sixteen letters!"
 HELLO = msgpack.packb({"id": 0, "op": "hello", "version": 1})
-leaves = st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.floats() | st.text(max_size=4) | st.binary(max_size=4)
+leaves = (
+    st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.floats() | st.text(max_size=4) | st.binary(max_size=4)
+)
 values = st.recursive(leaves, lambda inner: st.lists(inner, max_size=8) | st.dictionaries(st.text(max_size=3), inner))
 COMMAND = {"id": 1, "op": "command", "seq": 1, "epoch": 0, "basis": 0.0, "joints": [[0.0] * 7], "opening": [0.0]}
 altered = st.dictionaries(st.sampled_from([*COMMAND, "drive", "posture", "more"]), values, max_size=2)
@@ -61,7 +63,9 @@ def test_a_bad_message_closes_that_connection_only(server, robot, messages):
 def test_a_spec_and_a_frame_come_through(robot):
     assert np.array_equal(robot.spec.base.wide.T_link_camera, ROVER.base.wide.T_link_camera)
     assert (robot.spec.gripper, robot.spec.work_area) == (ROVER.gripper, ROVER.work_area)
-    frame = Frame(1.5, np.arange(12, dtype=np.uint8).reshape(2, 2, 3), np.array([[0, 1.2341], [np.nan, 99]], np.float32))
+    frame = Frame(
+        1.5, np.arange(12, dtype=np.uint8).reshape(2, 2, 3), np.array([[0, 1.2341], [np.nan, 99]], np.float32)
+    )
     back = wire.record(Frame, msgpack.unpackb(wire.packed({"frame": frame}))["frame"])
     assert np.array_equal(back.rgb, frame.rgb) and back.depth.ravel() == pytest.approx([0, 1.2341, 0, 0], abs=0.000125)
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from benches.conformance import still, sweep
 from benches.ideal import Ideal
+
 from sayso import Agent, Halted, Simulation, connect
 from sayso.bridge.channel import Channel
 from sayso.bridge.server import Server
@@ -130,7 +130,10 @@ def test_the_agent_works_through_the_bridge_and_owns_up_to_a_stop_and_a_lost_lin
         with connect(server.url) as robot, connect(server.url) as onlooker:
             before = robot.observe().joints
             assert "I would put the red block in" in Agent(robot, dry_run=True).do("red block in the bowl").reply
-            assert robot.observe().joints == pytest.approx(before, abs=1e-4) and sim.object_positions()["red block"][2] < 0.021
+            assert (
+                robot.observe().joints == pytest.approx(before, abs=1e-4)
+                and sim.object_positions()["red block"][2] < 0.021
+            )
             agent = Agent(robot, listeners=[lambda event: event.kind == "choice" and onlooker.stop()])
             assert "somebody stopped it" in agent.do("put the red block in the bowl").reply
             agent.listeners.clear()

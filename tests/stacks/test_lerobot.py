@@ -4,11 +4,11 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-
 from benches.configs import ROOT, SO101, serving, so101_config
 from benches.conformance import Conformance, still
 from benches.servo_bus import servos
 from benches.webcam import streaming
+
 from sayso import Agent, Simulation, connect
 
 PYTHON = ROOT / ".stacks" / "lerobot" / "bin" / "python"

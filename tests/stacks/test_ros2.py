@@ -2,10 +2,10 @@ import time
 
 import numpy as np
 import pytest
-
 from benches.configs import ROOT, rover_config, serving
 from benches.conformance import Conformance, still
 from benches.ros_robot import published, through_ros
+
 from sayso import Simulation, connect
 from sayso.core.robot import LIDAR
 

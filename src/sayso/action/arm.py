@@ -100,7 +100,7 @@ class Arm:
         links = body.links(self.spec.rest[None])
         bearing = float(np.arctan2(thing.xy[1], thing.xy[0]))
         distance = STUDY_DISTANCE + max(thing.height, thing.size[0]) / 2
-        for camera in (camera for camera in self.spec.cameras if body.moves(camera.link)):
+        for camera in (camera for camera in self.spec.cameras if camera.depth and body.moves(camera.link)):
             T_tool_camera = (
                 np.linalg.inv(links[self.spec.gripper.tool_link][0]) @ links[camera.link][0] @ camera.T_link_camera
             )

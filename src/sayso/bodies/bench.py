@@ -15,7 +15,7 @@ from sayso.brain.language import Step
 from sayso.core.geometry import Array, length
 from sayso.core.grids import distance_from
 from sayso.core.robot import Robot
-from sayso.core.scene import Scene, Thing
+from sayso.core.scene import Grip, Scene, Thing
 from sayso.core.skills import Destination, Outcome, Region, SkillCall
 from sayso.perception.clouds import View
 from sayso.perception.eyes import Eyes
@@ -28,7 +28,7 @@ _REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, 
 OVER_THE_RIM = (0.03, 0.24)  # m back from the middle of a bin and up: from there the camera sees all of its bottom
 AT_HAND = 0.1  # m from the tool: the wrist sees nothing this near, if the hand is empty
 ASIDE = 1.3  # rad
-UNSEEN = "I did not see it there afterwards"
+UNSEEN, STUCK = "I did not see it there afterwards", "it stuck to the fingers"
 
 
 class Bench:
@@ -94,7 +94,7 @@ class Bench:
     def place(self, xy: Array, onto_thing: bool) -> tuple[Outcome, Array | None]:
         """Near a point, or in or on the thing that is there. Also gives where it then saw what it had held."""
         assert self.scene.grip
-        held = self.scene.grip.thing
+        grip, held = self.scene.grip, self.scene.grip.thing
         goal: Goal | None = None
         if onto_thing:
             if (support := self._thing_at(xy)) is None:
@@ -111,11 +111,22 @@ class Bench:
             return outcome, None
         expected, others = self.scene.get(held.id), set(self.scene.things) - {held.id}
         news = [thing for thing in self.look() if thing.seen and thing.id not in others]
+        if self._stuck(grip):
+            return Outcome(False, STUCK), None
         there = [new for new in news if new.id == held.id or (expected and length(new.xy - expected.xy) < FOUND)]
         if (thing := max(there, key=lambda new: len(new.points), default=None)) is None:
             return Outcome(False, UNSEEN), None
         met = goal is None or goal.met(self.scene)
         return Outcome(met, "" if met else "it landed elsewhere"), thing.centre
+
+    def _stuck(self, grip: Grip) -> bool:
+        """After a release and a look. What has stayed on a finger is gripped again."""
+        near = np.linalg.norm(self.view.points[::2, ::2] - self.arm.T_base_tool[:3, 3], axis=2) < AT_HAND
+        if stuck := bool((near & (self.view.depth[::2, ::2] > 0)).sum() > 200):
+            self.arm.set_fingers(0.0)
+            self._eyes.forget()
+            self._eyes.grasped(grip)
+        return stuck
 
     def _thing_at(self, xy: Array) -> Thing | None:
         near = [thing for thing in self.scene.things.values() if length(thing.xy - xy) < min(thing.radius, 0.1) + FOUND]
@@ -172,11 +183,9 @@ class Bench:
         arm.pause(0.8)
         self._eyes.forget()
         self.look(overhead)
+        if self._stuck(grip):
+            return Outcome(False, STUCK), None
         points = self.view.points[::2, ::2][self.view.depth[::2, ::2] > 0]
-        if (np.linalg.norm(points - overhead.position, axis=1) < AT_HAND).sum() > 200:
-            arm.set_fingers(0.0)
-            self._eyes.grasped(grip)
-            return Outcome(False, "it stuck to the fingers"), None
         points = points[(np.linalg.norm(points[:, :2] - middle, axis=1) < 0.26) & (points[:, 2] < -0.06)]
         gaps = np.array([view.nearest(7).beyond(points) for view in before])
         below = np.linalg.norm(points[:, :2] - middle, axis=1) < 0.1  # which the thing in the hand may have hidden

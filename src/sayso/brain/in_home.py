@@ -46,15 +46,16 @@ class InHome(ByName):
 
     def _distinct(self, selector: Selector, things: list[Thing]) -> list[Thing]:
         things = [thing for thing in things if self.scene.holds(thing.id)] or things
+        things = [thing for thing in things if thing in self.it] or things
         return [thing for thing in things if thing.noun == selector.noun] or things
 
     def _sifted(
         self, clause: Clause, selector: Selector, things: list[Thing], moved: Thing | None
     ) -> tuple[list[Thing], bool]:
-        """A thing may have been moved since the speaker saw it, but furniture is where they say."""
+        """A thing may have been moved since the speaker saw it, but furniture is where they say. A drawer is its chest."""
         if clause.kind in ("in", "within") and any(thing.fixture for thing in things):
             anchors = self._anchors(clause)
-            return [thing for thing in things if self._stands("in", thing, anchors)], False
+            return [thing for thing in things if thing in anchors or self._stands("in", thing, anchors)], False
         return super()._sifted(clause, selector, things, moved)
 
     def _hinted(self, clause: Clause, selector: Selector, things: list[Thing]) -> list[Thing]:

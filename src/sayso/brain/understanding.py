@@ -105,7 +105,7 @@ def _effect(outcome: Agenda | Halt) -> Hashable:
     if isinstance(outcome, Halt):
         return type(outcome).__name__, outcome.result.status
     if outcome.deferred:
-        return tuple((step.verb, *(noun.split()[-1] for noun in _nouns(step))) for step in outcome.steps)
+        return tuple((verb, *(noun.split()[-1] for noun in nouns)) for verb, *nouns in _errands(outcome))
     ends = frozenset(
         (goal.thing, goal.anchors, "" if isinstance(goal, Located) else goal.words) for goal in _main(outcome)
     )
@@ -117,7 +117,8 @@ def _satisfies(done: Agenda | Halt, wanted: Agenda | Halt) -> bool:
     if isinstance(done, Halt) or isinstance(wanted, Halt):
         return False
     if done.deferred and wanted.deferred:
-        return len(done.steps) == len(wanted.steps) and all(map(_alike, done.steps, wanted.steps))
+        offers, needs = _errands(done), _errands(wanted)
+        return len(offers) == len(needs) and all(map(_alike, offers, needs))
     if not len(done.goals) == len(wanted.goals) == 1:
         return False
     offer, need = done.goals[0], wanted.goals[0]
@@ -125,15 +126,19 @@ def _satisfies(done: Agenda | Halt, wanted: Agenda | Halt) -> bool:
     return (offer.anchors, offer.words) == (need.anchors, need.words) and offer.thing in choices
 
 
-def _nouns(step: Step) -> list[str]:
-    return [each.noun for each in (*step.things, *(step.place.anchors if step.place else ()))]
+def _errands(agenda: Agenda) -> list[list[str]]:
+    """For each thing that a plan names: the verb, its noun, and those of its place."""
+    return [
+        [step.verb, *(each.noun for each in (*thing, *(step.place.anchors if step.place else ())))]
+        for step in agenda.steps
+        for thing in list(zip(step.things, strict=True)) or [()]
+    ]
 
 
-def _alike(done: Step, wanted: Step) -> bool:
-    """Before anything has been found: whether two steps name the same things, in whatever words."""
-    offers, needs = _nouns(done), _nouns(wanted)
-    return (done.verb, len(offers)) == (wanted.verb, len(needs)) and all(
-        knowledge().fits(need, [offer])[0] > SAME for offer, need in zip(offers, needs, strict=True)
+def _alike(done: list[str], wanted: list[str]) -> bool:
+    """Before anything has been found: whether two errands name the same things, in whatever words."""
+    return (done[0], len(done)) == (wanted[0], len(wanted)) and all(
+        knowledge().fits(need, [offer])[0] > SAME for offer, need in zip(done[1:], wanted[1:], strict=True)
     )
 
 

@@ -12,14 +12,13 @@ from sayso.bridge.senses import fresh
 from sayso.core.errors import BadInput, Halted, unknown
 from sayso.core.hardware import Driver, Rig, Sensor
 from sayso.core.lens import Lens
-from sayso.core.robot import CameraSpec, Frame, Observation, RobotSpec
+from sayso.core.robot import DEPTHS, CameraSpec, Frame, Observation, RobotSpec
 from sayso.core.robot_config import RobotConfig
 from sayso.core.robot_specs import spec_of
 
 GROUP = "sayso.drivers"  # of entry points
 WARM_UP = 5.0  # s
 OVERRUN = 0.25  # rad: a joint may have been left this far outside its limits
-DEPTHS = (0.03, 30.0)  # m: where the middle one of a frame's readings can lie
 
 
 class Plugin(Driver, Protocol):

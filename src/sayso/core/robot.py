@@ -10,6 +10,7 @@ import numpy as np
 from sayso.core.geometry import Array, pose, turn
 
 LIDAR = "lidar"  # its name among the sensors
+DEPTHS = (0.03, 30.0)  # m: where the middle one of a frame's readings can lie, if they are in the right unit
 
 
 @dataclass(frozen=True, eq=False)

@@ -134,10 +134,13 @@ class RobotConfig(Table):
     base: Base | None = None
     driver: dict[str, Any] = Field(default_factory=dict)  # its `name`, and whatever that driver takes
     path: Path = Field(default=Path(), exclude=True)
+    uncalibrated: str | None = None  # a camera whose calibration is being made afresh
 
     def calibration_of(self, camera: str) -> Path:
         return self.path.with_name(f"{self.path.stem}.{camera}.json")
 
 
 def read_config(path: Path) -> RobotConfig:
-    return validated(RobotConfig, table_of(path) | {"path": path}, path, context=path.resolve().parent)
+    return validated(
+        RobotConfig, table_of(path) | {"path": path, "uncalibrated": None}, path, context=path.resolve().parent
+    )

@@ -33,10 +33,15 @@ def spec_of(config: RobotConfig, lenses: Mapping[str, Lens] | None = None) -> Ro
 
 
 def lens_of(config: RobotConfig, camera: Camera, reported: Lens | None = None) -> Lens:
-    """As calibrated, or as reported, or else as the config guesses."""
-    if not (file := config.calibration_of(camera.name)).exists():
+    """As calibrated, or as reported, or else as the config guesses. One that was not measured is always as reported."""
+    if camera.name == config.uncalibrated or not (file := config.calibration_of(camera.name)).exists():
         return reported or Lens.spanning(camera.width, camera.height, camera.degrees_across)
-    return read_lens(file)
+    saved = read_lens(file)
+    return (
+        reported.model_copy(update={"T_link_camera": saved.T_link_camera})
+        if reported and not saved.distortion
+        else saved
+    )
 
 
 def _spec(config: RobotConfig, lenses: Mapping[str, Lens]) -> RobotSpec:

@@ -7,7 +7,7 @@ import numpy as np
 import trimesh
 
 from sayso.core.chain import Chain
-from sayso.core.geometry import Array
+from sayso.core.geometry import Array, transform
 from sayso.core.robot import RobotSpec
 from sayso.core.urdf import numbers, origin_of
 
@@ -35,6 +35,11 @@ class BodyModel(Chain):
             ],
             axis=1,
         )
+
+    def parts(self, angles: Array, opening: float) -> list[Array]:
+        """Points on each link."""
+        poses = self.links(angles[None], opening)
+        return [transform(poses[link][0], points) for link, points in self._skins.items()]
 
     def covers(self, points: Array, angles: Array, opening: float, margin: float) -> Array:
         """Which points lie within `margin` of the box round some link."""

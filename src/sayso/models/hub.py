@@ -9,15 +9,20 @@ from sayso.core.files import cache_folder
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 VISION_MODEL = "google/siglip-base-patch16-224"
 CAPTION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
-_EXTRA_FILES = {VISION_MODEL: ["spiece.model"]}
+DETECTOR, SEGMENTER = "google/owlvit-base-patch32", "facebook/sam-vit-base"
+_TOKENS = ["tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
+_EXTRA_FILES = {
+    VISION_MODEL: [*_TOKENS, "spiece.model"],
+    DETECTOR: ["vocab.json", "merges.txt", *_TOKENS[1:]],
+    SEGMENTER: [],
+}
 
 
 def fetch(name: str) -> Path:
     """A hub model's folder. The first use downloads it, with a progress bar; later uses need no network."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    for file in _FILES + _EXTRA_FILES.get(name, []):
+    for file in ["config.json", "model.safetensors", *_EXTRA_FILES.get(name, _TOKENS)]:
         if not isinstance(path := try_to_load_from_cache(name, file), str):
             try:
                 size = get_hf_file_metadata(hf_hub_url(name, file)).size or 0  # fails at once; a download would retry

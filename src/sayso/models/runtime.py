@@ -1,14 +1,16 @@
 """How the networks are loaded and run on this machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import cv2
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from transformers.utils import logging
 
 from sayso.core.errors import BadInput
+from sayso.core.geometry import Array
 from sayso.models.adapter import Adapter
 
 
@@ -17,6 +19,13 @@ def best_dtype() -> torch.dtype:
     features = torch.cpu.get_capabilities()
     fast = features.get("avx512_bf16") or features.get("amx_bf16")
     return torch.bfloat16 if fast else torch.float32
+
+
+def pixels_of(rgb: Array, size: int, mean: Sequence[float], spread: Sequence[float]) -> torch.Tensor:
+    """A batch of one, stretched to a square."""
+    method = cv2.INTER_AREA if min(rgb.shape[:2]) > size else cv2.INTER_CUBIC
+    square = torch.from_numpy(cv2.resize(rgb, (size, size), interpolation=method))
+    return ((square / 255 - torch.tensor(mean)) / torch.tensor(spread)).permute(2, 0, 1)[None]
 
 
 def factors(adapter: Adapter) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:

@@ -15,6 +15,7 @@ from sayso.perception.clusters import FEWEST_POINTS
 from sayso.perception.crops import best_view, box, crop
 from sayso.perception.naming import Namer
 from sayso.perception.proposals import propose
+from sayso.perception.silhouettes import Silhouettes
 from sayso.perception.tracking import Tracker
 
 SURROUNDINGS = 0.25  # m: how far beyond the work area it looks
@@ -27,6 +28,8 @@ class Eyes:
         self._naming = naming
         self._robot = robot
         self._body = body_model(robot.spec)
+        self._cameras = [camera for camera in robot.spec.cameras if camera.depth] or robot.spec.cameras[:1]
+        self._silhouettes = None if self._cameras[0].depth else Silhouettes()
         self._tracker = Tracker()
         self._grip: Grip | None = None
         self.namer = Namer()
@@ -39,15 +42,23 @@ class Eyes:
 
     def look(self) -> Scene:
         spec = self._robot.spec
-        observation = self._robot.observe([camera.name for camera in spec.cameras])
+        observation = self._robot.observe([camera.name for camera in self._cameras])
         if self._grip and observation.opening < EMPTY_HAND:
             self.let_go(None)
         views = self._views(observation)
-        area = spec.work_area.grown(SURROUNDINGS)
-        clouds = [raised_points(view, observation.frames[view.camera.name], area) for view in views]
-        self.views, cloud = aligned(views, [cloud[~self._own(cloud, observation)] for cloud in clouds])
         self._close_ups = {}
-        self._tracker.update(propose(cloud), self.views)
+        if self._silhouettes:
+            own = self._body.parts(observation.joints, observation.opening)
+            own += [transform(self._carried(self._grip, observation), self._grip.thing.points)] if self._grip else []
+            view, proposals = self._silhouettes.propose(views[0], spec.work_area, self._tracker.things, own)
+            self.views = [view]
+            self._tracker.update(proposals, self.views)
+            self._silhouettes.remember(self._tracker.things)
+        else:
+            area = spec.work_area.grown(SURROUNDINGS)
+            clouds = [raised_points(view, observation.frames[view.camera.name], area) for view in views]
+            self.views, cloud = aligned(views, [cloud[~self._own(cloud, observation)] for cloud in clouds])
+            self._tracker.update(propose(cloud), self.views)
         if self._naming:
             self.namer.meet(self.scene, self.views)
             self._rename()
@@ -70,8 +81,7 @@ class Eyes:
 
     def study(self, thing: Thing) -> Scene:
         """Look at one thing through the camera that the arm has brought near it."""
-        spec = self._robot.spec
-        observation = self._robot.observe([camera.name for camera in spec.cameras if self._body.moves(camera.link)])
+        observation = self._robot.observe([camera.name for camera in self._cameras if self._body.moves(camera.link)])
         around = Area(*((centre - thing.radius - 0.03, centre + thing.radius + 0.03) for centre in thing.xy))
         for view in self._views(observation):
             cloud = raised_points(view, observation.frames[view.camera.name], around)
@@ -133,11 +143,14 @@ class Eyes:
         """Which points are the arm, or what it holds."""
         own = self._body.covers(cloud.points, observation.joints, observation.opening, BODY_MARGIN)
         if self._grip:
-            T_base_tool = self._body.tool(observation.joints[None])[0]
-            as_grasped = transform(self._grip.T_base_tool @ np.linalg.inv(T_base_tool), cloud.points)
+            as_grasped = transform(np.linalg.inv(self._carried(self._grip, observation)), cloud.points)
             thing = self._grip.thing
             own |= np.linalg.norm(as_grasped - thing.centre, axis=1) < np.hypot(thing.radius, thing.height / 2) + 0.04
         return own
+
+    def _carried(self, grip: Grip, observation: Observation) -> Array:
+        """`T_now_grasped`."""
+        return np.asarray(self._body.tool(observation.joints[None])[0] @ np.linalg.inv(grip.T_base_tool))
 
     def _rename(self, studied: int | None = None) -> None:
         """A name, once given, changes only after a closer look."""

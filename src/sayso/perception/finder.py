@@ -11,6 +11,7 @@ from sayso.perception.atlas import ROOM, Atlas
 from sayso.perception.vocabulary import vocabulary
 
 A_PLACE = 0.6  # a noun that fits some name of furniture or of a room this well is not that of a small thing
+LIKELIEST = 0.6  # furniture is at least this likely to be what its best name says
 DOUBT = 0.85  # the most that a thing whose name is unclear fits any noun
 SEAT, LUMPY, UNUSUAL = 0.62, 0.25, 0.15  # a flat part this low, with a back this much higher, seldom has things on it
 UNLIKELY, UNNAMED = 0.25, 0.6  # the worth of searching the least likely place, and a room that has no name yet
@@ -32,7 +33,8 @@ class Finder:
                 name = self._atlas.rooms[thing.id].name
                 fits[index] = noun == ROOM or (name != ROOM and as_room[self._rooms.nouns.index(name)])
             elif thing.id in surveyor.pieces:
-                fits[index] = self._atlas.kinds(surveyor.pieces[thing.id]) @ as_furniture
+                kinds = self._atlas.kinds(surveyor.pieces[thing.id])
+                fits[index] = max(kinds @ as_furniture, LIKELIEST * as_furniture[kinds.argmax()] * kinds.any())
         items = {**surveyor.items, **({self._atlas.held.id: self._atlas.held} if self._atlas.held else {})}
         if not self.is_place(noun) and (small := [index for index, thing in enumerate(things) if thing.id in items]):
             looks = [items[things[index].id].portrait.looks for index in small]

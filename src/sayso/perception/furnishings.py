@@ -18,7 +18,7 @@ LOWEST = 0.2  # m: anything lower is only an obstacle
 SMALLEST = 0.06  # m² of floor
 GLIMPSE = 7.0  # the worth of a picture that is too poor to name
 WHOLE = 0.75  # the share of a piece that its picture should show
-HOLLOW = 0.15  # m²: a hole no larger is the inside of something, such as a bin
+HOLLOW = 11  # cells across the inside of something, such as a bin
 HEAD_IN_VIEW = 2.1  # m: from any nearer, a person's head is above the picture
 POST = 0.95  # m: something tall that is no wider than this, and stands alone, is not a wall
 
@@ -53,9 +53,10 @@ def find_pieces(floor: FloorMap, known: dict[int, Piece], new_id: Callable[[], i
     slim = [max(span.stop - span.start for span in box) * CELL < POST for box in ndimage.find_objects(solids)]
     posts = np.array([False, *slim])[solids]
     standing = (floor.heights > LOWEST) & ~widened(tall & ~posts, 1)
-    hollows, _ = ndimage.label(~widened(standing | tall, 1))
-    standing |= widened((np.bincount(hollows.ravel()) * CELL**2 < HOLLOW)[hollows], 1) & ~widened(tall, 1)
-    closed = cv2.morphologyEx(standing.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    # Noise leaves small gaps in a top. A wider one is the inside of something, unless the lidar has passed through.
+    unreached, unseen = (floor.odds >= 0) & ~widened(tall & ~posts, 1), ~(floor.seen & (floor.odds < 0))
+    fills = _closed(standing, 3) | (_closed(standing, 5) & unseen) | (_closed(standing, HOLLOW) & unreached)
+    closed = fills.astype(np.uint8)
     labels, _ = ndimage.label(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
     pieces: dict[int, Piece] = {}
     owners, floor.owners, floor.surfaces = floor.owners, np.zeros_like(floor.owners), np.zeros_like(floor.surfaces)
@@ -75,6 +76,10 @@ def find_pieces(floor: FloorMap, known: dict[int, Piece], new_id: Callable[[], i
             piece.solid = bool((heights[middle] > piece.level - 0.04).sum() > 0.8 * middle.sum())
             floor.surfaces[box] |= own & (np.abs(heights - piece.level - 0.05) < 0.12)
     return pieces
+
+
+def _closed(mask: Array, cells: int) -> Array:
+    return np.asarray(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((cells, cells), np.uint8)) > 0)
 
 
 def _level(heights: Array) -> float | None:

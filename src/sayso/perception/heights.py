@@ -31,6 +31,7 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     usable = (view.depth > 0) & (spread < 0.05 + 0.025 * view.depth**2)
     points, depths = view.points[usable], view.depth[usable]
     distances = np.hypot(points[:, 0] - here[0], points[:, 1] - here[1])
+    points[:, 2] -= _floor_under(points, here, distances < SHARP + 0.5)
     kept = (distances > radius + 0.08) & (distances < RANGE)
     points, standing = points[kept], (points[:, 2] > np.where(distances < NEAR, 0.01 + 0.013 * depths, FLAT))[kept]
     measured, touched = np.zeros(grid.shape, np.float32), grid.marked(points)
@@ -58,3 +59,15 @@ def add_heights(bearings: Bearings, view: View, radius: float) -> None:
     heights[widened(ghosts, 5) & (odds < 0) & ~widened(odds > 0, 2)] = 0
     floor.seen[window] |= (past(LOW) > -0.1) | (framed & (measured > 0))
     floor.looked[window] |= (past(TALL) > -0.02) | (framed & (measured > 0))
+
+
+def _floor_under(points: Array, here: Array, near: Array) -> Array:
+    """Its height as this frame has it. A camera that is half a degree askew would otherwise litter it with specks."""
+    terms, plane = np.column_stack([points[:, :2] - here, np.ones(len(points))]), np.zeros(3)
+    some, heights = terms[near][::7], points[near, 2][::7]
+    for band in (0.06, 0.025, 0.015):
+        if (level := np.abs(heights - some @ plane) < band).sum() < 300:
+            break
+        ridge = level.sum() * np.diag([0.005, 0.005, 0.05])
+        plane = np.linalg.solve(some[level].T @ some[level] + ridge, some[level].T @ heights[level])
+    return np.asarray(terms @ plane)

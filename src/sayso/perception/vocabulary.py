@@ -37,6 +37,11 @@ class Vocabulary:
     def logits(self, looks: Array) -> Array:
         return np.asarray(np.maximum.reduceat(self._model.logits(looks, self._texts), self._firsts))
 
+    def fits(self, noun: str, looks: Array) -> Array:
+        """Logits."""
+        text = self._texts[self._firsts[self.nouns.index(noun)]] if noun in self.nouns else _text(noun)
+        return self._model.logits(looks, text)
+
     def name(self, looks: Array) -> str:
         return self.nouns[int(self.logits(looks).argmax())]
 
@@ -69,8 +74,7 @@ class Vocabulary:
         kinds, rivals = (mask.copy() for mask in self._relatives(noun))
         kinds[known_kinds], rivals[known_kinds] = True, False
         logits = self.logits(looks)
-        text = self._texts[self._firsts[self.nouns.index(noun)]] if noun in self.nouns else _text(noun)
-        own = np.max(logits[kinds], initial=float(self._model.logits(looks, text)))
+        own = np.max(logits[kinds], initial=float(self.fits(noun, looks)))
         return float(own - logits[rivals].max())
 
 
