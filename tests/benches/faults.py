@@ -1,4 +1,4 @@
-"""Faults injected into a robot that is moving. Each gives the seconds until it began to brake, where a client was lost."""
+"""Faults injected into a robot that is moving: python -m benches.faults COUNT"""
 
 import signal
 import subprocess
@@ -31,6 +31,7 @@ KINDS = ("killed client", "frozen client", "cut link", "restarted server", "froz
 
 
 def inject(kind, rng):
+    """Where a client was lost, gives the seconds until it began to brake."""
     machine = Ideal()
     server = Server(machine.rig, port=0)
     link = SlowLink(port := int(server.url.rpartition(":")[2]), 0.0, 0.0)

@@ -40,7 +40,7 @@ def test_a_motion_within_the_limits_passes_unchanged(share):
 
 
 def test_the_tool_may_not_leave_its_box_but_may_come_back():
-    outside = ROVER.working + (np.pi * 0.75, 0, 0, 0, 0, 0, 0)
+    outside = ROVER.working + 0.75 * np.pi * np.eye(7)[0]
     motion = timed(ROVER, np.array([ROVER.working, outside]), np.zeros(1))
     with pytest.raises(Unsafe, match="workspace, to x"):
         check_workspace(Chain(ROVER), ROVER.working, motion)

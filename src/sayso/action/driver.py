@@ -1,5 +1,6 @@
 """Drives the base and turns the head, a fifth of a second at a time, looking all the while."""
 
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
@@ -37,6 +38,7 @@ class Driver:
         self._posture = self._state.posture.clip(base.lower, base.upper)
         self._glance: Glance | None = None
         self._looked_ahead = -np.inf
+        self._trodden: deque[Array] = deque(maxlen=400)  # where it, and anybody else, has lately gone
 
     def routes(self, bold: bool = False, hopeful: bool = False) -> Routes:
         return Routes(self.bearings, self.base.radius, bold, hopeful)
@@ -48,26 +50,28 @@ class Driver:
             if (outcome := self._follow(aim, bold, until)).ok:
                 return outcome
             if outcome.reason == STUCK:
-                self._give_way(self.bearings.place[:2].copy(), bold, until)
+                self.give_way(self.bearings.place[:2].copy(), until)
                 continue
             routes = self.routes(bold, hopeful=True)
             pinch = None if (goal := aim(routes)) is None or not routes.reaches(goal) else routes.pinch(goal)
             if pinch is None or (times := sum(length(pinch[0] - old) < 0.7 for old in doubted)) > 1:
                 return outcome
             if times:
-                self._give_way(pinch[0], bold, until)
+                self.give_way(pinch[0], until)
             doubted.append(pinch[0])
             self._follow(Stance(pinch[1][None], ARRIVING), bold, until)
             self.take(Glance(self.base.wide, pinch[0]))
         return self._follow(aim, bold, until)
 
-    def _give_way(self, point: Array, bold: bool, until: Callable[[], bool]) -> None:
-        """Whoever is in the way may have nowhere to go until it moves."""
-        self._follow(Stance(point[None], GIVING_WAY), bold, until)
-        self.wait(PATIENCE / 2)
-
-    def wait(self, seconds: float) -> None:
-        for _ in range(round(seconds / STEP)):
+    def give_way(self, point: Array, until: Callable[[], bool] = lambda: False) -> None:
+        """Whoever is there may have nowhere to go until it steps aside, off the beaten track, and lets them by."""
+        self._follow(Stance(point[None], GIVING_WAY, shunned=np.array([point, *self._trodden])), False, until)
+        for step in range(round(2 * PATIENCE / STEP)):
+            coming = (
+                np.linalg.norm(self.bearings.movers - point, axis=1) < length(self.bearings.place[:2] - point) + 0.5
+            )
+            if until() or (step * STEP > PATIENCE / 2 and not coming.any()):
+                break
             self._step(np.zeros(2))
 
     def _follow(self, aim: Aim, bold: bool, until: Callable[[], bool]) -> Outcome:
@@ -180,6 +184,7 @@ class Driver:
         except Interrupted:
             self._arm.halt()
         self._feel(LIDAR)
+        self._trodden.extend([*self.bearings.movers[:1], *[self.bearings.place[:2].copy()] * bool(speeds[0])])
         if glance:
             pan, tilt = glance.angles(base, self.bearings.place) - self._state.posture[1:]
             if abs(wrapped(pan)) < (0.3 if glance.camera is base.wide else 0.05) and abs(tilt) < 0.05:

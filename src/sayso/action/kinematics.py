@@ -9,7 +9,7 @@ from sayso.models.body import BodyModel
 LIMIT_MARGIN = 0.02  # rad
 TOLERANCE = (0.001, 0.01)  # m and rad
 DAMPING = 0.02
-LEANING = 0.02  # m a radian: with five joints, it leans the hand rather than miss the position
+LEANING = 0.01  # m a radian: with five joints, it leans the hand rather than miss the position
 LONGEST_STEP = 0.5  # rad
 ITERATIONS = 40
 
@@ -26,7 +26,8 @@ def solve(body: BodyModel, T_base_tools: Array, yaws: Array) -> tuple[Array, Arr
     posture = np.tile(spec.working, (len(T_base_tools), 1))
     posture[:, 0] += body.turns[0] * bearings
     posture[:, -1] += body.turns[1] * (yaws - bearings)
-    weights = np.repeat([1.0, 1.0 if len(lower) > 5 else LEANING], 3)
+    leaning, damping = (1.0, DAMPING) if len(lower) > 5 else (LEANING, LEANING / 5)
+    weights = np.repeat([1.0, leaning], 3)
     angles = posture.clip(lower, upper)
     for iteration in range(ITERATIONS):
         T, jacobian = body.tool_and_jacobian(angles)
@@ -40,7 +41,7 @@ def solve(body: BodyModel, T_base_tools: Array, yaws: Array) -> tuple[Array, Arr
             pulls = np.einsum("nej,ne->nj", jacobian, error)
             jacobian *= ~(((angles >= upper) & (pulls > 0)) | ((angles <= lower) & (pulls < 0)))[:, None]
         inverse = jacobian.transpose(0, 2, 1) @ np.linalg.inv(
-            jacobian @ jacobian.transpose(0, 2, 1) + np.diag(DAMPING * weights) ** 2
+            jacobian @ jacobian.transpose(0, 2, 1) + damping**2 * np.eye(6)
         )
         drift = (posture - angles)[..., None] * (0.3 if iteration < 4 else 0.0)
         step = (inverse @ (error[..., None] - jacobian @ drift) + drift)[..., 0]

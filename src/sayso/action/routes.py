@@ -55,7 +55,7 @@ class Routes:
     def pinch(self, goal: Array) -> tuple[Array, Array] | None:
         """The first point of a hopeful way that is too tight, and a spot before it from which to look."""
         way = self._ways.to(goal)
-        tight = self.room[self.grid.index(way)] < min(SQUEEZE, self.room[self.grid.index(self.here)] - 0.005)
+        tight = self.room[self.grid.index(way)] < min(SQUEEZE, float(self.room[self.grid.index(self.here)]) - 0.005)
         if not tight.any():
             return None
         first = int(tight.argmax())

@@ -13,7 +13,7 @@ GRASPING = ((0.44, 0.5, 0.62, 0.7, 0.76), (0.0, 0.96, 0.96, 0.8, 0.0))
 LOOKING = ((0.4, 0.55, 0.87, 0.96, 1.6), (0.0, 1.0, 1.0, 0.6, 0.0))
 STANDING_BACK = ((0.9, 1.7, 2.3, 3.0), (0.0, 1.0, 1.0, 0.0))
 VISITING = ((0.3, 0.45, 0.7, 1.2), (0.0, 1.0, 1.0, 0.0))
-GIVING_WAY = ((0.8, 1.8, 2.4, 3.0), (0.0, 1.0, 1.0, 0.0))
+GIVING_WAY = ((0.8, 1.5, 2.4, 3.0), (0.0, 1.0, 1.0, 0.0))
 ARRIVING = ((0.0, 0.1, 0.3), (1.0, 0.6, 0.0))
 WORTH_OF_A_METRE = 0.02  # of that chance
 
@@ -25,6 +25,7 @@ class Stance:
     targets: Array
     chances: tuple[tuple[float, ...], tuple[float, ...]]
     failed: list[Array] = field(default_factory=list)  # spots to keep away from
+    shunned: Array | None = None  # and a track
     spot: Array | None = None
     target: Array = field(default_factory=lambda: np.zeros(2))
     chance: float = 0.0
@@ -42,6 +43,8 @@ class Stance:
         chances *= np.interp(routes.room[routes.grid.index(spots)], (0.04, 0.1), (0.85, 1.0))
         for spot in self.failed:
             chances *= np.where(np.linalg.norm(spots - spot, axis=1) < 0.2, 0.6, 1.0)
+        if self.shunned is not None:
+            chances *= np.interp(KDTree(self.shunned).query(spots)[0], (0.0, 1.0), (0.1, 1.0))
         if not chances.any():
             self.spot, self.chance = None, 0.0
             return None

@@ -75,7 +75,8 @@ class Mobile:
         self._driver.brake()
         self._atlas.begin()
         self._explorer.restart()
-        for skill in (self._haulage, *self._drawers.values()):
+        self._haulage.failures.clear()
+        for skill in self._drawers.values():
             skill.failures.clear()
         self._stood_back.clear()
         self._searched_for, self._looked_round = 0.0, False

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from sayso.action.driver import NO_ROUTE, PATIENCE, SECOND_THOUGHTS, Driver
+from sayso.action.driver import NO_ROUTE, SECOND_THOUGHTS, Driver
 from sayso.action.gaze import Glance
 from sayso.action.stances import ARRIVING, GIVING_WAY, LOOKING, VISITING, Stance
 from sayso.bodies.bench import Bench
@@ -61,7 +61,7 @@ class Trips:
                 return outcome
             if not tries_left or not self._go(Stance(point[None], GIVING_WAY)).ok:
                 break
-            self.driver.wait(PATIENCE / 2)
+            self.driver.give_way(point)
             self.glance(point)
         return Outcome(False, "something stands too near to that point") if outcome.ok else outcome
 

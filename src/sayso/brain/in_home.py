@@ -52,7 +52,7 @@ class InHome(ByName):
     def _sifted(
         self, clause: Clause, selector: Selector, things: list[Thing], moved: Thing | None
     ) -> tuple[list[Thing], bool]:
-        """A thing may have been moved since the speaker saw it, but furniture is where they say. A drawer is its chest."""
+        """A thing may have moved since the speaker saw it, but furniture is where they say. A drawer is its chest."""
         if clause.kind in ("in", "within") and any(thing.fixture for thing in things):
             anchors = self._anchors(clause)
             return [thing for thing in things if thing in anchors or self._stands("in", thing, anchors)], False

@@ -131,7 +131,7 @@ def _errands(agenda: Agenda) -> list[list[str]]:
     return [
         [step.verb, *(each.noun for each in (*thing, *(step.place.anchors if step.place else ())))]
         for step in agenda.steps
-        for thing in list(zip(step.things, strict=True)) or [()]
+        for thing in [[each] for each in step.things] or [[]]
     ]
 
 

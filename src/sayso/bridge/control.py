@@ -110,7 +110,7 @@ class Controller:
         with self._lock:
             if self._commander is client:
                 self._commander = None
-                self._stop(LOST) if not self._idle else self._freeze_posture()
+                self._abandon()
 
     def close(self) -> None:
         """Once it is at rest."""
@@ -142,6 +142,12 @@ class Controller:
         self._queue.clear()
         self._freeze_posture()
         self._epoch, self._halt, self._more = self._epoch + 1, reason, False
+
+    def _abandon(self) -> None:
+        """With nothing queued, it is braking already."""
+        if self._queue:
+            self._stop(LOST)
+        self._freeze_posture()
 
     def _freeze_posture(self) -> None:
         self._governor.wanted_posture = self._governor.posture
@@ -188,7 +194,7 @@ class Controller:
         where = [*base.odometry, base.heading, *base.posture] if base else []
         self.past.add(reading.time, [*reading.joints, reading.opening, *where])
         if self._commander and now - self._commander.heard > WATCHDOG:
-            self._freeze_posture() if self._idle else self._stop(LOST)
+            self._abandon()
         recent = [joints for sent, joints in self._sent if sent > reading.time - guards.lag] or [reading.joints]
         astray = reading.joints - reading.joints.clip(np.min(recent, axis=0), np.max(recent, axis=0))
         strained = reading.efforts is not None and bool((np.abs(reading.efforts) > guards.efforts).any())

@@ -1,4 +1,4 @@
-"""The last word on motion. Whatever it is given, what comes out keeps to the limits of range, speed and acceleration."""
+"""The last word on motion. Whatever goes in, what comes out keeps to the limits of range, speed and acceleration."""
 
 import numpy as np
 
@@ -71,7 +71,7 @@ class Governor:
 
 
 def check_workspace(chain: Chain, start: Array, joints: Array) -> None:
-    """Of the path, and of where a halt at each point would end. From outside the box, the tool may not stray further."""
+    """Of the path, and of where a halt at each point would end. From outside the box, it may not stray further."""
     spec = chain.spec
     velocities = np.diff(joints, axis=0, prepend=joints[:1]) * spec.control_rate
     braking = np.max(np.abs(velocities) / spec.max_acceleration, axis=1, keepdims=True) - 1 / spec.control_rate

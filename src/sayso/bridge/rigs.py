@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import entry_points
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from sayso.bridge.drivers.cameras import KINDS
 from sayso.bridge.senses import fresh
 from sayso.core.errors import BadInput, Halted, unknown
 from sayso.core.hardware import Driver, Rig, Sensor
@@ -34,12 +35,12 @@ def opened(config: RobotConfig) -> Iterator[Rig]:
     if (name := config.driver.get("name")) not in known.names:
         raise BadInput(f"{config.path}: [driver]: {unknown('name', name, sorted(known.names))}")
     with ExitStack() as stack:
-        driver: Plugin = stack.enter_context(closing(_needing(str(name), known[name].load, config, spec)))
+        with _needing(str(name)):
+            driver: Plugin = stack.enter_context(closing(known[name].load()(config, spec)))
         sensors, lenses = dict(driver.sensors), dict(driver.lenses)
         for camera in (camera for camera in config.cameras if camera.kind != "driver"):
-            from sayso.bridge.drivers.cameras import KINDS
-
-            device = stack.enter_context(closing(_needing(camera.kind, lambda: KINDS[camera.kind], config, camera)))  # noqa: B023
+            with _needing(camera.kind):
+                device = stack.enter_context(closing(KINDS[camera.kind](config, camera)))
             sensors[camera.name], lenses[camera.name] = device, device.lens
         if lacking := [camera.name for camera in config.cameras if camera.name not in sensors]:
             raise BadInput(f'{config.path}: the driver has no camera {lacking[0]!r}: give it a kind, such as "opencv"')
@@ -83,9 +84,10 @@ def check_frame(camera: CameraSpec, frame: Frame) -> None:
         raise BadInput(f"the camera {camera.name!r} sees things {middle:.4g} m away: its depth is in the wrong unit")
 
 
-def _needing(name: str, load: Any, *arguments: object) -> Any:
+@contextmanager
+def _needing(name: str) -> Iterator[None]:
     try:
-        return load()(*arguments)
+        yield
     except ImportError as error:
         raise BadInput(f"{name} needs {error.name}, which this Python lacks: see docs/robots.md") from error
     except OSError as error:

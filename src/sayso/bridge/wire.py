@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 import msgpack
 import numpy as np
@@ -96,7 +96,7 @@ def record(kind: type[Record], plain: Any) -> Record:
         size = plain["height"], plain["width"]
         steps = np.frombuffer(plain["depth"], "<u2") if plain["depth"] else np.zeros(size, np.uint16)
         rgb = np.frombuffer(plain["rgb"], np.uint8).reshape(*size, 3).copy()
-        return kind(plain["time"], rgb, steps.reshape(size) * np.float32(DEPTH_UNIT))
+        return cast(Record, Frame(plain["time"], rgb, steps.reshape(size) * np.float32(DEPTH_UNIT)))
     return kind(**{name: _value(hint, plain[name]) for name, hint in _hints(kind).items()})  # type: ignore[arg-type]
 
 

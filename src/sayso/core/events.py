@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sayso.core.geometry import Array
 
 Status = Literal["done", "failed", "asked", "refused"]
-Stage = Literal["say", "ground", "can", "do", "check", "stop"]
+Stage = Literal["say", "ground", "can", "do", "check", "stop", "halt"]
 
 
 @dataclass(frozen=True)

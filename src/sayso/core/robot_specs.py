@@ -67,6 +67,8 @@ def _spec(config: RobotConfig, lenses: Mapping[str, Lens]) -> RobotSpec:
         rest=lower, working=lower, gripper=_gripper(config, joints), cameras=tuple(cameras.values()), work_area=area,
         safeguards=Safeguards(workspace, limits.tracking_error, limits.lag, efforts), base=base,
     )  # fmt: skip
+    if base:
+        _within(spec, "stowed", tuple(base.stowed))
     chain, (near, far) = Chain(spec), area.x
     working = _posture(chain, np.array([(near + far) / 2, 0, 0.1 * far]), 0.3, (lower + upper) / 2, explore=True)
     if config.rest is None:
@@ -130,7 +132,7 @@ def _gripper(config: RobotConfig, joints: Mapping[str, Joint]) -> GripperSpec:
 def _camera(config: RobotConfig, camera: Camera, links: list[str], reported: Lens | None) -> CameraSpec:
     _known("link", [camera.link] if camera.link else [], [*links, *["head"] * bool(config.base)])
     lens, position = lens_of(config, camera, reported), camera.position
-    middle = (np.mean(config.work_area.x), np.mean(config.work_area.y), 0)
+    middle = (sum(config.work_area.x) / 2, sum(config.work_area.y) / 2, 0.0)
     if lens.T_link_camera:
         T = np.array(lens.T_link_camera)
     elif camera.rpy or (camera.link and not camera.look_at):
@@ -147,8 +149,10 @@ def _base(config: RobotConfig, cameras: dict[str, CameraSpec]) -> BaseSpec | Non
     _known("camera", (b.wide, b.narrow), cameras)
     if len(cameras) < 3 or b.wide == b.narrow or not all(camera.depth for camera in cameras.values()):
         raise BadInput("a robot with wheels needs three cameras with depth: wide, narrow, and one on the wrist")
-    vectors = map(np.array, (b.speed, b.acceleration, b.stowed, b.lower, b.upper, b.posture_speed, b.head))
-    return BaseSpec(b.radius, *vectors, cameras.pop(b.wide), cameras.pop(b.narrow), lidar_range=10.0)  # type: ignore[call-arg,arg-type,misc]
+    return BaseSpec(
+        b.radius, np.array(b.speed), np.array(b.acceleration), np.array(b.stowed), np.array(b.lower), np.array(b.upper),
+        np.array(b.posture_speed), np.array(b.head), cameras.pop(b.wide), cameras.pop(b.narrow), lidar_range=10.0,
+    )  # fmt: skip
 
 
 def _described(config: RobotConfig, robot: Element, root: str) -> Path:

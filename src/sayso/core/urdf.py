@@ -61,7 +61,7 @@ def joints_of(robot: Element) -> list[Joint]:
     pending = [
         Joint(
             each.attrib["name"], each.attrib["type"],
-            *(each.findall(end)[0].attrib["link"] for end in ("parent", "child")),
+            each.findall("parent")[0].attrib["link"], each.findall("child")[0].attrib["link"],
             origin_of(each), numbers(each.find("axis"), "xyz", "1 0 0"), each,
         )
         for each in robot.findall("joint")

@@ -36,7 +36,8 @@ def _sliced(shape: Element) -> Path:
     if not (path := cache_folder("robots") / f"{key}-sliced.obj").exists():
         mesh, hulls = solid_of(shape), []
         along = np.eye(3)[mesh.extents.argmax()]
-        for low, high in pairwise(spaced(*mesh.bounds @ along, SLICE)):
+        first, last = mesh.bounds @ along
+        for low, high in pairwise(spaced(first, last, SLICE)):
             ends = [trimesh.intersections.mesh_plane(mesh, along, along * at).reshape(-1, 3) for at in (low, high)]
             points = np.vstack([mesh.vertices[(low <= mesh.vertices @ along) & (mesh.vertices @ along <= high)], *ends])
             if len(points) > 3:

@@ -100,11 +100,12 @@ class Candidate:
             Counter(event.kind for event in self._events),
             success and not self._crashed,
         )
+        lasted = self._events[-1].time - self._events[0].time if self._events else 0.0
         return Episode(
             family, seed, " / ".join(self._requests), result.status, result.reply, success,
             false_claim=result.status == "done" and not success,
             stage=None if success else "crash" if self._crashed else result.stage or blame,
-            simulated_seconds=round(self._events[-1].time - self._events[0].time if self._events else 0.0, 2), seconds=round(self._seconds, 2),
+            simulated_seconds=round(lasted, 2), seconds=round(self._seconds, 2),
             looks=kinds["look"] + kinds["study"], steps=kinds["outcome"],
             plan=[step["text"] for event in self._events if event.kind == "plan" for step in event.data["steps"]],
             mishaps=mishaps,

@@ -37,11 +37,11 @@ class Silhouettes:
     def propose(
         self, view: View, area: Area, expected: Mapping[int, Thing], own: Sequence[Array]
     ) -> tuple[View, list[Proposal]]:
-        """`own` is the robot, as a set of points for each part. The view comes back with the depths of what it found."""
-        body = np.zeros(view.depth.shape, np.uint8)
+        """`own` is the robot, as a set of points for each part. The view comes back with depths for what it found."""
+        drawn = np.zeros(view.depth.shape, np.uint8)
         for points in own:
-            cv2.fillConvexPoly(body, cv2.convexHull(_pixels(view, points).clip(-1e4, 1e4).astype(np.int32)), 1)
-        masks, body = self._masks(view, area.grown(MARGIN), list(expected.values()), body > 0), body > 0
+            cv2.fillConvexPoly(drawn, cv2.convexHull(_pixels(view, points).clip(-1e4, 1e4).astype(np.int32)), 1)
+        masks = self._masks(view, area.grown(MARGIN), list(expected.values()), body := drawn > 0)
         self._last, proposals, depth = [], [], _table_depths(view)
         for mask in masks:
             others = np.any([body, *(other for other in masks if other is not mask)], axis=0)

@@ -64,7 +64,7 @@ class Solid:
 def _patch(lower: Array, upper: Array) -> tuple[Array, Array]:
     across = spaced(0, 1, SPACING / max(length(lower[1] - lower[0]), length(upper[1] - upper[0]), SPACING))
     rows = [np.outer(1 - across, edge[0]) + np.outer(across, edge[1]) for edge in (lower, upper)]
-    points = np.linspace(*rows, 2 + int(length(upper[0] - lower[0]) / SPACING)).reshape(-1, 3)
+    points = np.linspace(rows[0], rows[1], 2 + int(length(upper[0] - lower[0]) / SPACING)).reshape(-1, 3)
     normal = np.cross(lower[1] - lower[0], upper[0] - lower[0])
     return points, np.tile(normal / max(length(normal), 1e-12), (len(points), 1))
 

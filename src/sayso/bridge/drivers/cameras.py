@@ -12,6 +12,7 @@ from sayso.core.robot import Frame
 from sayso.core.robot_config import Camera, RobotConfig
 from sayso.core.robot_specs import lens_of
 
+ANY_RATE = 0
 LATENCY = 0.06  # s that a frame is taken to be old when it arrives
 
 
@@ -86,8 +87,8 @@ class RealSense(_Stream):
                 wanted.enable_device_from_file(str(config.path.parent / str(camera.source)))
             elif camera.source:
                 wanted.enable_device(str(camera.source))
-            wanted.enable_stream(rs.stream.color, camera.width, camera.height, rs.format.rgb8)
-            wanted.enable_stream(rs.stream.depth, rs.format.z16)
+            wanted.enable_stream(rs.stream.color, camera.width, camera.height, rs.format.rgb8, ANY_RATE)
+            wanted.enable_stream(rs.stream.depth, rs.format.z16, ANY_RATE)
             own = self._pipeline.start(wanted).get_stream(rs.stream.color).as_video_stream_profile().get_intrinsics()
         except RuntimeError as error:
             raise OSError(f"cannot start the camera {camera.name!r}: {error}") from error

@@ -198,7 +198,7 @@ class Ros2:
         return self._sent[topic][1] < REPEATS
 
     def _command(self, topic: str, names: Sequence[str], positions: list[float]) -> None:
-        """A trajectory is one point, a tick ahead, with no velocity: if no other follows, the controller stops there."""
+        """A trajectory is one point, a tick ahead, with no velocity: if none follows, the controller stops there."""
         if not self._due(topic, positions):
             return
         if (publisher := self._publishers[topic]).msg_type is Float64MultiArray:

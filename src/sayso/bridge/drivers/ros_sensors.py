@@ -25,19 +25,19 @@ class RosCamera:
         self.info: Any = None
         self.lens: Lens | None = None
         self._colours: deque[tuple[float, Any]] = deque(maxlen=4)
-        self._depths: deque[tuple[float, Any]] | None = deque(maxlen=4) if depth else None
+        self._depths: deque[tuple[float, Any]] = deque(maxlen=4)
         self._frame: Frame | None = None
         listen(CameraInfo, info, lambda _, message: setattr(self, "info", message))
-        for topic, kept in ((colour, self._colours), (depth, self._depths)):
-            if topic and kept is not None:
-                listen(Image, topic, lambda *stamped, kept=kept: kept.append(stamped))  # type: ignore[misc]
+        listen(Image, colour, lambda stamp, image: self._colours.append((stamp, image)))
+        if depth:
+            listen(Image, depth, lambda stamp, image: self._depths.append((stamp, image)))
 
     def latest(self) -> Frame | None:
         for stamp, colour in reversed(self._colours.copy()):
             if self._frame and self._frame.time >= stamp:
                 break
-            pairs = [image for at, image in (self._depths or deque()).copy() if abs(at - stamp) < TOGETHER]
-            if pairs or self._depths is None:
+            pairs = [image for at, image in self._depths.copy() if abs(at - stamp) < TOGETHER]
+            if pairs or not self._depths:
                 rgb = colour_of(colour)
                 depth = depth_of(pairs[-1]) if pairs else np.zeros(rgb.shape[:2], np.float32)
                 if self.lens and rgb.shape[:2] == depth.shape == (self.lens.height, self.lens.width):
