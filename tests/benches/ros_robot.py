@@ -117,7 +117,7 @@ def published(sim, stamped=True, depth_scale=1.0):
     robot = RosRobot(sim, node, stamped, depth_scale)
     executor.add_node(node)
     threading.Thread(target=executor.spin, daemon=True).start()
-    cameras = [(partial(robot.photograph, each), 5 if each.name == "wrist" else 7) for each in robot.spec.every_camera]
+    cameras = [(partial(robot.photograph, each), 4 if each.name == "wrist" else 6) for each in robot.spec.every_camera]
     try:
         with repeating((robot.tick, robot.spec.control_rate), (robot.scan, 10), *cameras):
             yield robot

@@ -23,7 +23,8 @@ STALE = 0.75  # s: the oldest state that a command may have been made from
 SILENT = 0.3  # s without a reading from the machine
 LOST, LATE = "the link to its client was lost", "a command came too late"
 STOPPED, EMERGENCY = "somebody stopped it", "its emergency stop is on"
-PASSING = (BUMPED, LOST, LATE)  # halts after which a client may go on unasked
+MUTE = "its joints' readings have stopped"
+PASSING = (BUMPED, LOST, LATE, MUTE)  # halts after which a client may go on unasked
 
 log = logging.getLogger("sayso")
 
@@ -188,7 +189,7 @@ class Controller:
     def _watch(self, reading: Observation) -> None:
         now, guards, base = time.monotonic(), self.spec.safeguards, reading.base
         if now - reading.time > SILENT or not np.isfinite([*reading.joints, reading.opening]).all():
-            self._fail("its joints' readings have stopped")
+            self._fail(MUTE)
             return
         self._reading, self._fault = reading, ""
         where = [*base.odometry, base.heading, *base.posture] if base else []

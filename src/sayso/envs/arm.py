@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree
 
@@ -112,6 +113,8 @@ class SimulatedArm:
         """Let one tick of the control rate pass, with these targets."""
         gripper, rate, start = self.spec.gripper, self.spec.control_rate, self._targets
         travel, opening = gripper.max_speed / rate, min(max(opening, 0.0), gripper.max_opening)
+        if opening > self.opening:
+            self._unstick()
         self.angles, self.opening = joints, min(max(opening, self.opening - travel), self.opening + travel)
         self._velocity = (self._targets - start) * rate
         for substep in range(self._substeps):
@@ -177,6 +180,14 @@ class SimulatedArm:
         for finger in self.fingers:
             bullet.changeDynamics(self.body, finger, lateralFriction=1.5)
         return [GRIP_FORCE * gripper.max_opening / 2 / abs(stroke) for stroke in strokes]
+
+    def _unstick(self) -> None:
+        """Bullet keeps old contacts, and two that oppose each other would glue a thing to one finger."""
+        for finger in self.fingers:
+            contacts = self._bullet.getContactPoints(self.body, linkIndexA=finger)
+            for a, b in combinations(contacts, 2):
+                if a[2] == b[2] and np.dot(a[7], b[7]) < -0.3:
+                    self._bullet.setCollisionFilterPair(self.body, a[2], finger, a[4], True)  # which forgets them
 
     def _drive(self, positions: Array) -> None:
         self._bullet.setJointMotorControlArray(

@@ -66,6 +66,7 @@ class Finder:
 
     def _places_for(self, noun: str) -> tuple[Array, Array]:
         """How well the noun fits each name of a room and of furniture. It is taken for one, the other or neither."""
-        fits = knowledge().fits(noun, self._rooms.nouns + self._atlas.furniture) * (noun not in self._things.nouns)
+        small = noun in self._things.nouns or Thing.noun in noun.split()
+        fits = knowledge().fits(noun, self._rooms.nouns + self._atlas.furniture) * (not small)
         rooms, furniture = np.split(fits * (fits > max(A_PLACE, 0.8 * fits.max())), [len(self._rooms.nouns)])
         return (rooms, 0 * furniture) if rooms.max() > furniture.max() else (0 * rooms, furniture)
