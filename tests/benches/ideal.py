@@ -61,3 +61,11 @@ class Ideal:
             (twists, 1, spec.base.max_acceleration),
         ):
             assert (np.abs(np.diff(values, order, axis=0)) * spec.control_rate**order <= most + 1e-6).all()
+
+
+class Plugged(Ideal):
+    """As somebody else's driver."""
+
+    def __init__(self, config, spec):
+        super().__init__(spec)
+        self.sensors, self.lenses = {}, {}

@@ -51,6 +51,16 @@ def test_one_client_commands_and_any_may_stop_it(server, robot, machine):
         other.send(sweep(other, 0.05))
 
 
+def test_a_clients_own_stop_does_not_swallow_somebody_elses(server, robot):
+    robot.send(still(robot, 0.1))
+    with connect(server.url) as other:
+        other.stop()
+    robot.stop()
+    with pytest.raises(Halted, match="somebody"):
+        robot.send(still(robot, 0.1))
+    robot.send(still(robot, 0.1))
+
+
 def test_an_emergency_stop_latches_for_every_client_until_it_is_reset(server, robot, sayso):
     robot.send(still(robot, 0.1, 0.0))
     assert sayso("stop", "--robot", server.url, "--emergency").returncode == 0

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from sayso.bridge import wire
 from sayso.bridge.channel import Channel
-from sayso.bridge.control import EMERGENCY, PASSING, State
+from sayso.bridge.control import EMERGENCY, PASSING, STOPPED, State
 from sayso.bridge.descriptions import fetched
 from sayso.core.errors import BadInput, Halted, Interrupted, Unsafe, unknown
 from sayso.core.limits import check_command
@@ -18,6 +18,7 @@ from sayso.core.robot import LIDAR, Command, Observation, RobotSpec
 
 HEARTBEAT = 0.02  # s
 SILENCE = 2.0  # s without a word from the server, after which the link is taken for lost
+RECENT = 1.0  # s: somebody else's stop that is this new must still be raised, though this client has stopped it too
 ARM_LEAD, DRIVE_LEAD = 0.3, 0.04  # s of commands that wait at the robot; for the base, they delay its steering
 
 
@@ -43,7 +44,7 @@ class ServedRobot:
         self._in_flight: dict[int, tuple[float, float]] = {}  # when each request was sent, and how long it plays
         self._heard, self.round_trip = time.monotonic(), 0.0
         self._refusal: Exception | None = None
-        self._lost = ""
+        self._lost, self._own_stop, self._overruled = "", -1, 0.0
         for job in (self._listen, self._beat):
             threading.Thread(target=job, name=job.__name__, daemon=True).start()
 
@@ -113,15 +114,19 @@ class ServedRobot:
     def _halt(self, op: str) -> None:
         with self._news:
             self._stops += 1
-            id = self._post({"op": op})
+            id = self._own_stop = self._post({"op": op})
             self._until(lambda: self._answered >= id)
             epoch, deadline = self._state.epoch, time.monotonic() + SILENCE
             self._until(lambda: self._state.resting or self._state.reading.taken or time.monotonic() > deadline)
+            self._overruled *= time.monotonic() - self._overruled < RECENT
             # A bump on the way to rest is part of this halt, but somebody else's stop is not.
             self._epoch, self._refusal = self._state.epoch if self._state.halt in PASSING else epoch, None
 
     def _raise_any(self) -> None:
         refusal, self._refusal, state = self._refusal, None, self._state
+        if self._overruled:
+            self._overruled = 0.0
+            raise Halted(STOPPED)
         if isinstance(refusal, Unsafe):
             self._epoch = state.epoch if state.halt == str(refusal) else self._epoch
             raise refusal
@@ -150,6 +155,8 @@ class ServedRobot:
                 reply = self._channel.receive()
                 state = wire.record(State, reply["state"])
                 with self._news:
+                    if state.epoch > self._state.epoch + (reply["id"] == self._own_stop) and state.halt == STOPPED:
+                        self._overruled = time.monotonic() * bool(self._seq)
                     self._state, self._answered, self._heard = state, reply["id"], time.monotonic()
                     took = min(self._heard - self._in_flight.pop(reply["id"])[0], 0.5)
                     self.round_trip += 0.1 * (took - self.round_trip)

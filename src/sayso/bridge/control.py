@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -125,7 +126,7 @@ class Controller:
 
     def _taken(self, client: Client) -> bool:
         other = self._commander
-        return other not in (None, client) and other is not None and time.monotonic() - other.heard < LAPSED
+        return other is not None and other is not client and time.monotonic() - other.heard < LAPSED
 
     def _check(self, command: Command) -> None:
         """A motion from rest may start as far off as a joint may sag."""
@@ -162,6 +163,8 @@ class Controller:
                 with self._lock:
                     self._fail(f"its driver failed: {error}")
                     self._governor.brake()
+                with suppress(Exception):
+                    self._driver.write(self._governor.setpoint)
             due = max(due + 1 / self.spec.control_rate, time.monotonic())
             time.sleep(max(0.0, due - time.monotonic()))
 

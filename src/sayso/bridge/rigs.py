@@ -19,7 +19,6 @@ from sayso.core.robot_specs import spec_of
 
 GROUP = "sayso.drivers"  # of entry points
 WARM_UP = 5.0  # s
-OVERRUN = 0.25  # rad: a joint may have been left this far outside its limits
 
 
 class Plugin(Driver, Protocol):
@@ -49,7 +48,8 @@ def opened(config: RobotConfig) -> Iterator[Rig]:
 
 def check_rig(rig: Rig) -> None:
     """What must hold before anything is powered."""
-    check_joints(rig.spec, rig.driver.read())
+    with _needing("the driver"):
+        check_joints(rig.spec, rig.driver.read())
     for camera in rig.spec.every_camera:
         check_frame(camera, first_frame(rig, camera))
 
@@ -65,7 +65,7 @@ def first_frame(rig: Rig, camera: CameraSpec) -> Frame:
 
 def check_joints(spec: RobotSpec, reading: Observation) -> None:
     for name, angle, low, high in zip(spec.joint_names, reading.joints, spec.lower, spec.upper, strict=True):
-        if not low - OVERRUN < angle < high + OVERRUN:
+        if not low - spec.safeguards.tracking_error < angle < high + spec.safeguards.tracking_error:
             hint = "it looks like degrees" if abs(angle) > 7 else "check its zero and its direction"
             raise BadInput(f"{name} reads {angle:.2f}, outside its limits of {low:.2f} to {high:.2f} rad: {hint}")
     if not -0.25 < reading.opening / spec.gripper.max_opening < 3:

@@ -87,7 +87,7 @@ class Limits(Table):
 
 
 class Camera(Table):
-    name: Name
+    name: Annotated[str, Field(pattern=r"^[\w -]{1,40}$")]  # it goes into the names of files
     kind: Literal["opencv", "realsense", "driver"] = "driver"
     source: int | str = 0
     width: Annotated[int, Field(ge=16, le=4096)] = 640
