@@ -17,6 +17,7 @@ from sayso.core.grids import distance_from
 from sayso.core.robot import Robot
 from sayso.core.scene import Grip, Scene, Thing
 from sayso.core.skills import Destination, Outcome, Region, SkillCall
+from sayso.models.body import body_model
 from sayso.perception.clouds import View
 from sayso.perception.eyes import Eyes
 
@@ -27,6 +28,7 @@ _STEP = 0.01  # m
 _REACH = np.moveaxis(np.mgrid[0.3:0.86:_STEP, -0.36:0.36:_STEP, 0:1], 0, -1)[:, :, 0]  # points on the surface
 OVER_THE_RIM = (0.03, 0.24)  # m back from the middle of a bin and up: from there the camera sees all of its bottom
 AT_HAND = 0.1  # m from the tool: the wrist sees nothing this near, if the hand is empty
+FINGER_MARGIN = 0.012  # m: but for its own fingertips
 ASIDE = 1.3  # rad
 UNSEEN, STUCK = "I did not see it there afterwards", "it stuck to the fingers"
 
@@ -121,8 +123,10 @@ class Bench:
 
     def _stuck(self, grip: Grip) -> bool:
         """After a release and a look. What has stayed on a finger is gripped again."""
-        near = np.linalg.norm(self.view.points[::2, ::2] - self.arm.T_base_tool[:3, 3], axis=2) < AT_HAND
-        if stuck := bool((near & (self.view.depth[::2, ::2] > 0)).sum() > 200):
+        points = self.view.points[::2, ::2][self.view.depth[::2, ::2] > 0]
+        near = points[np.linalg.norm(points - self.arm.T_base_tool[:3, 3], axis=1) < AT_HAND]
+        own = body_model(self.arm.spec).covers(near, self.arm.angles, self.arm.opening, FINGER_MARGIN)
+        if stuck := bool((~own).sum() > 200):
             self.arm.set_fingers(0.0)
             self._eyes.forget()
             self._eyes.grasped(grip)

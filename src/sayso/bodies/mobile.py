@@ -136,7 +136,7 @@ class Mobile:
             )
         self._searched_for += self.time - started
         self._atlas.cut_off = not found and self._driver.routes(bold=True).cut_off > UNSEARCHED
-        self._atlas.update(for_furniture)
+        self._atlas.update(for_furniture or not found)
         return found
 
     def go_to(self, point: Array) -> Outcome:

@@ -21,7 +21,7 @@ class Chores(Errands):
         return [Visit(thing=thing.id, step=self._step) for thing in self._selected()]
 
     def opened(self) -> list[Goal]:
-        found = self._selected()
+        self._grounder.it = found = self._selected()
         if loose := [thing for thing in found if not thing.fixture]:
             raise Halt("refused", f"I can't {self._step.verb} the {loose[0].name}: I can only work drawers.", "can")
         words = "open" if self._step.verb == "open" else "shut"

@@ -11,6 +11,7 @@ from sayso.brain.language import ACTS, Selector, Step
 from sayso.core.scene import Thing
 
 WORTH_A_DETOUR, SURE = 0.05, 0.9  # a thing that fits between these is looked at from close by
+RENAMINGS = 3  # times that the place that it is searching may turn out to be another
 LAST_HOPES = 4  # and so are this many more, once there is nowhere else to look
 
 
@@ -37,9 +38,15 @@ class Quest:
         if selector.quantity == "it" or selector.among:
             return True
         scopes = [clause.anchors[0] for clause in selector.filters if clause.kind in ("in", "on", "within")]
-        for scope in scopes:
-            self._seek(scope, every=False, asking=False)
-        if self._hunt(selector, scopes, every, asking) or (asking and self._ids(scopes)):
+        for _ in range(RENAMINGS if scopes else 1):
+            for scope in scopes:
+                self._seek(scope, every=False, asking=False)
+            within = self._ids(scopes)
+            if self._hunt(selector, scopes, every, asking):
+                return True
+            if within == self._ids(scopes):
+                break
+        if asking and within:
             return True
         if scopes and self._hunt(selector, [], every, asking):
             return True

@@ -68,5 +68,7 @@ class Finder:
         """How well the noun fits each name of a room and of furniture. It is taken for one, the other or neither."""
         small = noun in self._things.nouns or Thing.noun in noun.split()
         fits = knowledge().fits(noun, self._rooms.nouns + self._atlas.furniture) * (not small)
-        rooms, furniture = np.split(fits * (fits > max(A_PLACE, 0.8 * fits.max())), [len(self._rooms.nouns)])
+        rooms, furniture = np.split(
+            fits / max(fits.max(), A_PLACE) * (fits > max(A_PLACE, 0.8 * fits.max())), [len(self._rooms.nouns)]
+        )
         return (rooms, 0 * furniture) if rooms.max() > furniture.max() else (0 * rooms, furniture)

@@ -18,6 +18,7 @@ LOWEST = 0.2  # m: anything lower is only an obstacle
 SMALLEST = 0.06  # m² of floor
 GLIMPSE = 7.0  # the worth of a picture that is too poor to name
 WHOLE = 0.75  # the share of a piece that its picture should show
+STEP = 0.12  # m: tops that differ by more, across a gap, are those of two pieces
 HOLLOW = 11  # cells across the inside of something, such as a bin
 HEAD_IN_VIEW = 2.1  # m: from any nearer, a person's head is above the picture
 POST = 0.95  # m: something tall that is no wider than this, and stands alone, is not a wall
@@ -55,9 +56,14 @@ def find_pieces(floor: FloorMap, known: dict[int, Piece], new_id: Callable[[], i
     standing = (floor.heights > LOWEST) & ~widened(tall & ~posts, 1)
     # Noise leaves small gaps in a top. A wider one is the inside of something, unless the lidar has passed through.
     unreached, unseen = (floor.odds >= 0) & ~widened(tall & ~posts, 1), ~(floor.seen & (floor.odds < 0))
-    fills = _closed(standing, 3) | (_closed(standing, 5) & unseen) | (_closed(standing, HOLLOW) & unreached)
-    closed = fills.astype(np.uint8)
-    labels, _ = ndimage.label(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
+    around = np.ones((7, 7), np.uint8)
+    steps = cv2.dilate(floor.heights * standing, around) - cv2.erode(np.where(standing, floor.heights, 9), around)
+    closed = _closed(standing, 3) | (_closed(standing, 5) & unseen & (steps < STEP))
+    parts, _ = ndimage.label(closed, np.ones((3, 3)))
+    for number, box in enumerate(ndimage.find_objects(parts), 1):  # each alone, so that neighbours stay apart
+        filled = _closed(np.pad(parts[box] == number, HOLLOW), HOLLOW)[HOLLOW:-HOLLOW, HOLLOW:-HOLLOW]
+        closed[box] |= filled & unreached[box]
+    labels, _ = ndimage.label(cv2.morphologyEx(closed.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
     pieces: dict[int, Piece] = {}
     owners, floor.owners, floor.surfaces = floor.owners, np.zeros_like(floor.owners), np.zeros_like(floor.surfaces)
     for number, box in enumerate(ndimage.find_objects(labels), 1):
