@@ -60,7 +60,7 @@ class Controller:
         self._queue: deque[tuple[Command, int]] = deque()  # each row of each command
         self._sent: deque[tuple[float, Array]] = deque(maxlen=round(2 * spec.control_rate))
         self._commander: Client | None = None
-        self._epoch, self._halt, self._fault = 0, "", ""
+        self._epoch, self._halt, self._fault, self._played = 0, "", "", 0.0
         self._latched = self._more = self._yielding = self._closing = False
         self._lock, self.past = threading.Lock(), Timeline()
         self._thread = threading.Thread(target=self._run, name="control", daemon=True)
@@ -112,7 +112,7 @@ class Controller:
         with self._lock:
             if self._commander is client:
                 self._commander = None
-                self._abandon()
+                self._abandon(client)
 
     def close(self) -> None:
         """Once it is at rest."""
@@ -143,11 +143,11 @@ class Controller:
         log.log(logging.DEBUG if reason == STOPPED and self._idle else logging.INFO, "halted: %s", reason)
         self._queue.clear()
         self._freeze_posture()
-        self._epoch, self._halt, self._more = self._epoch + 1, reason, False
+        self._epoch, self._halt, self._more, self._played = self._epoch + 1, reason, False, 0.0
 
-    def _abandon(self) -> None:
-        """With nothing queued, it is braking already."""
-        if self._queue:
+    def _abandon(self, client: Client) -> None:
+        """If it has moved since that client was last heard, whatever the client sends next must move nothing."""
+        if self._queue or self._played > client.heard:
             self._stop(LOST)
         self._freeze_posture()
 
@@ -174,7 +174,7 @@ class Controller:
             self._watch(reading)
             if self._queue:
                 command, row = self._queue.popleft()
-                self._more = command.more
+                self._more, self._played = command.more, time.monotonic()
                 governor.wanted_posture = governor.wanted_posture if command.posture is None else command.posture
                 governor.follow(command.joints[row], float(command.opening[row]), command.drive)
             else:
@@ -198,7 +198,7 @@ class Controller:
         where = [*base.odometry, base.heading, *base.posture] if base else []
         self.past.add(reading.time, [*reading.joints, reading.opening, *where])
         if self._commander and now - self._commander.heard > WATCHDOG:
-            self._abandon()
+            self._abandon(self._commander)
         recent = [joints for sent, joints in self._sent if sent > reading.time - guards.lag] or [reading.joints]
         astray = reading.joints - reading.joints.clip(np.min(recent, axis=0), np.max(recent, axis=0))
         strained = reading.efforts is not None and bool((np.abs(reading.efforts) > guards.efforts).any())
