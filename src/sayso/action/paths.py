@@ -16,6 +16,7 @@ UNFOLDING = 0.5  # rad/s
 TOUCH = 0.015  # m: the last of a descent and the first of a rise, which are slow
 HEADROOM = 0.05  # m: above what is crossed; rounding a corner uses about half
 HAND = (0.12, 0.1)  # m: the radius and height, from the tool frame, within which the body is the hand
+PLUMB = (0.012, 0.002)  # m that a rise may stray sideways: with five joints, which must lean, and with more
 BODY_MARGIN = 0.006  # m
 
 
@@ -143,7 +144,7 @@ class Paths:
             skin = np.concatenate([skin, np.array([transform(T, load) for T in tools])], axis=1)
         tips = tools[:, :3, 3]
         ends = tips[[0, -1] if fitted else [0], :2]
-        vertical = np.linalg.norm(tips[:, None, :2] - ends, axis=2).min(axis=1) < 0.002
+        vertical = np.linalg.norm(tips[:, None, :2] - ends, axis=2).min(axis=1) < PLUMB[len(motion[0]) > 5]
         offsets = skin - tips[:, None]
         settled = vertical[:, None] & (offsets[..., 2] < HAND[1]) & (np.linalg.norm(offsets[..., :2], axis=2) < HAND[0])
         settled[:, skin.shape[1] - (0 if load is None else len(load)) :] = vertical[:, None]

@@ -70,7 +70,7 @@ class Silhouettes:
         kept, taken = [], body.copy()
         parts = list(self._segmenter.masks(picture, boxes)) if len(boxes) else []
         news = len(parts) - len(expected)
-        parts = [part for at, part in enumerate(parts) if at >= news or not _face_of(part, parts, picture)]
+        parts = [part for at, part in enumerate(parts) if not _face_of(part, parts, picture, at >= news)]
         for part in sorted(parts, key=np.count_nonzero):
             whole = np.zeros_like(body)
             whole[y0:y1, x0:x1] = part
@@ -110,9 +110,11 @@ def _hue(colours: Array) -> Array:
     return np.asarray(colour / (colour.sum() + 1e-3))
 
 
-def _face_of(part: Array, others: list[Array], rgb: Array) -> bool:
-    """Whether it is only one side of something convex and of its own colour."""
-    for other in (other for other in others if part.sum() > 0 and other.sum() > 1.1 * part.sum()):
+def _face_of(part: Array, others: list[Array], rgb: Array, expected: bool) -> bool:
+    """Whether it is only one side of something convex and of its own colour, and not a thing put in a bowl."""
+    for other in (
+        other for other in others if 0 < 1.1 * part.sum() < other.sum() < (4 if expected else 99) * part.sum()
+    ):
         hull = cv2.contourArea(cv2.convexHull(np.argwhere(other).astype(np.int32)))
         if other[part].mean() > 0.85 and other.sum() > 0.9 * hull:
             around = rgb[other & ~part]

@@ -13,7 +13,7 @@ from sayso.perception.clouds import View
 WAYS = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(32) * np.pi / 16])  # in a picture, or round
 CUBIC = 1.35  # a box whose sides are within this ratio is a cube
 DISH, FLOOR = 0.04, 0.004  # m: a round thing of a larger radius, that widens upward, is hollow down to this height
-HIDDEN = 0.2  # the weight of reaching too far, where something else may hide the edge
+HIDDEN = 0.2  # the weight of reaching too far, where something else may hide the edge; it costs a pixel at most
 SPACING = 0.002  # m between points of a surface
 _SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2
 
@@ -28,7 +28,7 @@ class Silhouette:
 
     def misfits(self, corners: Array) -> Array:
         errors = (np.column_stack(self.view.project(corners)[:2]) @ WAYS.T).max(axis=0) - self.reaches
-        return np.asarray(errors * np.where(self.open | (errors < 0), 1, HIDDEN))
+        return np.where(self.open | (errors < 0), errors, np.tanh(HIDDEN * errors))
 
     def on_table(self, height: float) -> tuple[Array, float]:
         """Where its middle is if that is so high, and roughly how wide it is there."""
