@@ -14,6 +14,8 @@ def streaming(picture):
     leaving = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
+        timeout = 2
+
         def do_GET(self):
             self.send_response(200)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")

@@ -93,7 +93,10 @@ def test_too_much_effort_stops_it():
 def test_a_machine_that_falls_silent_halts_and_works_again_when_it_answers(robot, machine):
     ended = begin(robot, machine)
     machine.silent = True
-    assert "no answer" in str(ended())
+    assert isinstance(ended(), Interrupted)
+    robot.stop()
+    with pytest.raises(Halted, match="no answer"):
+        robot.send(still(robot, 0.1))
     machine.silent = False
     robot.stop()
     robot.send(sweep(robot, 0.05))

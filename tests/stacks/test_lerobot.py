@@ -43,7 +43,8 @@ class TestLeRobot(Conformance):
 def test_it_picks_and_places_and_a_restarted_server_keeps_its_power_and_grip(tmp_path):
     with bench(tmp_path) as (sim, bus, config):
         with serving("--config", config, python=PYTHON) as (url, _), connect(url) as robot:
-            assert Agent(robot).do("put the red block in the bowl").status == "done"
+            result = Agent(robot).do("put the red block in the bowl")
+            assert result.status == "done", result.reply
             at = sim.object_positions()
             assert np.linalg.norm(np.subtract(at["red block"], at["green bowl"])) < 0.06
             robot.send(still(robot, 1.0, 0.0))

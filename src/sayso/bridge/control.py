@@ -207,6 +207,8 @@ class Controller:
             self._yielding = True
 
     def _fail(self, reason: str) -> None:
+        """Commands are refused for as long as it lasts."""
         if not self._fault:
-            self._stop(reason)
+            log.info(reason)
+            self._stop(MUTE)
         self._fault, self._yielding = reason, True

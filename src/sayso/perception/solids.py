@@ -28,7 +28,7 @@ class Silhouette:
 
     def misfits(self, corners: Array) -> Array:
         errors = (np.column_stack(self.view.project(corners)[:2]) @ WAYS.T).max(axis=0) - self.reaches
-        return np.where(self.open | (errors < 0), errors, np.tanh(HIDDEN * errors))
+        return np.asarray(np.where(self.open | (errors < 0), errors, np.tanh(HIDDEN * errors)))
 
     def on_table(self, height: float) -> tuple[Array, float]:
         """Where its middle is if that is so high, and roughly how wide it is there."""
