@@ -14,7 +14,7 @@ from sayso.bridge.control import EMERGENCY, PASSING, STOPPED, State
 from sayso.bridge.descriptions import fetched
 from sayso.core.errors import BadInput, Halted, Interrupted, Unsafe, unknown
 from sayso.core.limits import check_command
-from sayso.core.robot import LIDAR, Command, Observation, RobotSpec
+from sayso.core.robot import Command, Observation, RobotSpec
 
 HEARTBEAT = 0.02  # s
 SILENCE = 2.0  # s without a word from the server, after which the link is taken for lost
@@ -40,7 +40,7 @@ class ServedRobot:
             raise BadInput(f"{url} did not describe a robot: {error!r}") from error
         self._channel, self._news = Channel(url, token), threading.Condition()
         self._state = wire.record(State, self._channel.greeting["state"])
-        self._epoch, self._seq, self._answered, self._stops = self._state.epoch, 0, 0, 0
+        self._epoch, self._seq, self._answered = self._state.epoch, 0, 0
         self._in_flight: dict[int, tuple[float, float]] = {}  # when each request was sent, and how long it plays
         self._heard, self.round_trip = time.monotonic(), 0.0
         self._refusal: Exception | None = None
@@ -49,7 +49,7 @@ class ServedRobot:
             threading.Thread(target=job, name=job.__name__, daemon=True).start()
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
-        known = [camera.name for camera in self.spec.every_camera] + [LIDAR] * bool(self.spec.base)
+        known = self.spec.sensors
         for name in (name for name in cameras if name not in known):
             raise ValueError(unknown("camera", name, known))
         with self._news:
@@ -66,14 +66,14 @@ class ServedRobot:
     def send(self, command: Command) -> None:
         check_command(self.spec, command, None)
         with self._news:
-            stops, lead = self._stops, ARM_LEAD if command.drive is None else DRIVE_LEAD
+            last_stop, lead = self._own_stop, ARM_LEAD if command.drive is None else DRIVE_LEAD
             self._raise_any()
             self._seq += 1
             stamps = {"seq": self._seq, "epoch": self._epoch, "basis": self._state.now}
             id = self._post({"op": "command", **stamps, **vars(command)}, len(command.joints) / self.spec.control_rate)
 
             def due() -> bool:
-                if self._stops != stops or self._refusal or self._state.epoch != self._epoch:
+                if self._own_stop != last_stop or self._refusal or self._state.epoch != self._epoch:
                     return True
                 waiting = self._state.queued + sum(lasts for _, lasts in self._in_flight.values())
                 return (
@@ -81,7 +81,7 @@ class ServedRobot:
                 )
 
             self._until(due)
-            if self._stops == stops:
+            if self._own_stop == last_stop:
                 self._raise_any()
 
     def stop(self) -> None:
@@ -113,7 +113,6 @@ class ServedRobot:
 
     def _halt(self, op: str) -> None:
         with self._news:
-            self._stops += 1
             id = self._own_stop = self._post({"op": op})
             self._until(lambda: self._answered >= id)
             epoch, deadline = self._state.epoch, time.monotonic() + SILENCE

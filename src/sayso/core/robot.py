@@ -146,6 +146,11 @@ class RobotSpec:
     def every_camera(self) -> tuple[CameraSpec, ...]:
         return (*self.cameras, self.base.wide, self.base.narrow) if self.base else self.cameras
 
+    @property
+    def sensors(self) -> list[str]:
+        """The names that `observe` takes."""
+        return [camera.name for camera in self.every_camera] + [LIDAR] * bool(self.base)
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:

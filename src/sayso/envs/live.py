@@ -47,5 +47,4 @@ class _Sensor:
 
 def rig_of(robot: SimulatedArm) -> Rig:
     live, spec = Live(robot), robot.spec
-    names = [camera.name for camera in spec.every_camera] + [LIDAR] * bool(spec.base)
-    return Rig(spec, live, {name: _Sensor(live, name) for name in names})
+    return Rig(spec, live, {name: _Sensor(live, name) for name in spec.sensors})

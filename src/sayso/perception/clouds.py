@@ -42,6 +42,10 @@ class View:
         z = np.maximum(z, 1e-3)
         return self.camera.fx * x / z + self.camera.cx, self.camera.fy * y / z + self.camera.cy, z
 
+    def pixels(self, points: Array) -> Array:
+        """A row of column and row for each point."""
+        return np.column_stack(self.project(points)[:2])
+
     def beyond(self, points: Array) -> Array:
         """How far past each point the camera saw; NaN where it saw nothing."""
         u, v, z = self.project(points)

@@ -15,8 +15,7 @@ VISIBLE = 0.008  # m: a point this near to the measured depth is not hidden
 
 
 def visible_pixels(thing: Thing, view: View) -> Array:
-    u, v, _ = view.project(thing.points[np.abs(view.beyond(thing.points)) < VISIBLE])
-    return np.column_stack([u, v])
+    return view.pixels(thing.points[np.abs(view.beyond(thing.points)) < VISIBLE])
 
 
 def shown(thing: Thing, view: View) -> float:

@@ -40,7 +40,7 @@ class Silhouettes:
         """`own` is the robot, as a set of points for each part. The view comes back with depths for what it found."""
         drawn = np.zeros(view.depth.shape, np.uint8)
         for points in own:
-            cv2.fillConvexPoly(drawn, cv2.convexHull(_pixels(view, points).clip(-1e4, 1e4).astype(np.int32)), 1)
+            cv2.fillConvexPoly(drawn, cv2.convexHull(view.pixels(points).clip(-1e4, 1e4).astype(np.int32)), 1)
         masks = self._masks(view, area.grown(MARGIN), list(expected.values()), body := drawn > 0)
         self._last, proposals, depth = [], [], _table_depths(view)
         for mask in masks:
@@ -96,12 +96,8 @@ class Silhouettes:
         return best if best.misfit < free.misfit + PLAUSIBLE else free
 
 
-def _pixels(view: View, points: Array) -> Array:
-    return np.column_stack(view.project(points)[:2])
-
-
 def _box(view: View, points: Array) -> Array:
-    pixels = _pixels(view, points).clip(0, (view.camera.width, view.camera.height))
+    pixels = view.pixels(points).clip(0, (view.camera.width, view.camera.height))
     return np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
 
 

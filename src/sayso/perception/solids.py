@@ -27,7 +27,7 @@ class Silhouette:
     open: Array  # whether nothing else lies at that edge
 
     def misfits(self, corners: Array) -> Array:
-        errors = (np.column_stack(self.view.project(corners)[:2]) @ WAYS.T).max(axis=0) - self.reaches
+        errors = (self.view.pixels(corners) @ WAYS.T).max(axis=0) - self.reaches
         return np.asarray(np.where(self.open | (errors < 0), errors, np.tanh(HIDDEN * errors)))
 
     def on_table(self, height: float) -> tuple[Array, float]:
